@@ -1,0 +1,88 @@
+package v1alpha1
+
+// Variables substitutes placeholders as text, in the syntax of Flux and clusterctl.
+type Variables struct {
+	// Values are the variables' values. None may contain a line break.
+	// +optional
+	Values map[string]string `json:"values,omitempty"`
+
+	// Keep lists the names whose placeholders stay as written, for a later tool to fill.
+	// +optional
+	Keep []string `json:"keep,omitempty"`
+
+	// Target picks the objects to substitute in. The default is every object; CRDs never are.
+	// +optional
+	Target *Target `json:"target,omitempty"`
+}
+
+// ImageMirror rewrites the start of an image name, by whole path segments. The longest from wins.
+type ImageMirror struct {
+	// From is a registry or repository prefix. For matching, redis:7 is docker.io/library/redis:7.
+	// +kubebuilder:validation:MinLength=1
+	// +required
+	From string `json:"from"`
+
+	// To takes the place of from. The rest of the name, the tag and the digest stay.
+	// +kubebuilder:validation:MinLength=1
+	// +required
+	To string `json:"to"`
+}
+
+// PodSecurity checks pod templates as Kubernetes' Pod Security admission would check their Pods.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.fix) || !self.fix || self.level == 'restricted'",message="fix needs level restricted"
+type PodSecurity struct {
+	// Level is the Pod Security level.
+	// +kubebuilder:validation:Enum=privileged;baseline;restricted
+	// +required
+	Level string `json:"level"`
+
+	// Version is the Kubernetes version of the level, such as v1.33. The default is latest.
+	// +kubebuilder:validation:Pattern=`^(latest|v1\.(0|[1-9][0-9]*))$`
+	// +optional
+	Version string `json:"version,omitempty"`
+
+	// Fix first writes on each container what restricted requires and nothing states. It never
+	// overrides a stated value.
+	// +optional
+	Fix bool `json:"fix,omitempty"`
+
+	// Exclude lists objects that are neither fixed nor checked.
+	// +optional
+	Exclude []Target `json:"exclude,omitempty"`
+}
+
+// Output wraps the rendered manifests.
+type Output struct {
+	// ClusterAPIProvider outputs one ConfigMap that holds the manifests, as the fetchConfig.selector
+	// of a cluster-api-operator provider reads it.
+	// +optional
+	ClusterAPIProvider *ClusterAPIProviderOutput `json:"clusterAPIProvider,omitempty"`
+}
+
+// ClusterAPIProviderOutput describes the ConfigMap for cluster-api-operator.
+type ClusterAPIProviderOutput struct {
+	// Version is the provider's version, such as v2.11.1.
+	// +kubebuilder:validation:Pattern=`^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$`
+	// +required
+	Version string `json:"version"`
+
+	// Metadata is the provider's metadata.yaml.
+	// +required
+	Metadata Location `json:"metadata"`
+
+	// Name is the ConfigMap's name. The default is the PatchSet's name.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// Namespace is the ConfigMap's namespace, which must be the provider object's.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// Labels are added to the ConfigMap, which always has patchset.dev/provider with its name.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// ProviderLabel holds the name of a provider's ConfigMap, for fetchConfig.selector to match.
+const ProviderLabel = Group + "/provider"

@@ -1,0 +1,142 @@
+package v1alpha1
+
+import (
+	"github.com/fluxcd/pkg/apis/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Finalizer holds a PatchSet until its ExternalArtifact and files are removed.
+const Finalizer = Group + "/finalizer"
+
+// State sums up the conditions in one word.
+type State string
+
+// The states.
+const (
+	StatePending   State = "Pending"
+	StateRendering State = "Rendering"
+	StateReady     State = "Ready"
+	StateFailed    State = "Failed"
+	StateSuspended State = "Suspended"
+)
+
+// Reasons for Ready=False.
+const (
+	// SourceNotFoundReason means that a referenced source does not exist.
+	SourceNotFoundReason = "SourceNotFound"
+	// SourceNotReadyReason means that a referenced source has no artifact yet.
+	SourceNotReadyReason = "SourceNotReady"
+	// FetchFailedReason means that a source could not be fetched, or had the wrong digest.
+	FetchFailedReason = "FetchFailed"
+	// AccessDeniedReason means that a reference or URL is not allowed.
+	AccessDeniedReason = "AccessDenied"
+	// SourceCycleReason means that the PatchSet is, directly or not, its own source.
+	SourceCycleReason = "SourceCycle"
+	// RenderFailedReason means that the renderer reported errors.
+	RenderFailedReason = "RenderFailed"
+	// TimeoutReason means that fetching and rendering took longer than spec.timeout.
+	TimeoutReason = "Timeout"
+	// ArtifactConflictReason means that someone else's ExternalArtifact has the PatchSet's name.
+	ArtifactConflictReason = "ArtifactConflict"
+	// PublishFailedReason means that the artifact could not be stored or published.
+	PublishFailedReason = "PublishFailed"
+)
+
+// NewArtifactReason is the reason of the event for a new revision.
+const NewArtifactReason = "NewArtifact"
+
+// PatchSetStatus is what the controller last did.
+type PatchSetStatus struct {
+	meta.ReconcileRequestStatus `json:",inline"`
+
+	// State sums up the conditions in one word.
+	// +kubebuilder:validation:Enum=Pending;Rendering;Ready;Failed;Suspended
+	// +optional
+	State State `json:"state,omitempty"`
+
+	// ObservedGeneration is the last generation that the controller acted on.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions are Ready, Reconciling and Stalled.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// Artifact is the last good result. It stays when a render fails.
+	// +optional
+	Artifact *meta.Artifact `json:"artifact,omitempty"`
+
+	// InputDigest identifies everything that the artifact was rendered from. While it stays the
+	// same, nothing is fetched or rendered.
+	// +optional
+	InputDigest string `json:"inputDigest,omitempty"`
+
+	// Sources are the revisions that the artifact was rendered from, the main source first.
+	// +kubebuilder:validation:MaxItems=202
+	// +optional
+	Sources []SourceStatus `json:"sources,omitempty"`
+
+	// ClusterSchemas are the kinds, as Kind.group, whose CRD was looked up in the cluster.
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	ClusterSchemas []string `json:"clusterSchemas,omitempty"`
+
+	// Patches says what each of the first 100 patches did to the artifact.
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Patches []PatchStatus `json:"patches,omitempty"`
+
+	// Warnings are the renderer's first warnings about the artifact.
+	// +kubebuilder:validation:MaxItems=20
+	// +optional
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// SourceStatus is the revision of a source that was used.
+type SourceStatus struct {
+	// Kind is the kind of a Flux source.
+	// +optional
+	Kind string `json:"kind,omitempty"`
+
+	// Name is the name of a Flux source.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// Namespace is the namespace of a Flux source.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// URL is the address of a url source, without credentials or query.
+	// +optional
+	URL string `json:"url,omitempty"`
+
+	// Revision is the source's revision; for a url, its digest.
+	Revision string `json:"revision"`
+
+	// Digest is the checksum of what was fetched.
+	Digest string `json:"digest"`
+}
+
+// PatchStatus says what a patch did.
+type PatchStatus struct {
+	// Name is the patch's name, else its file or its place in the spec.
+	Name string `json:"name"`
+
+	// Matched is the number of objects that the patch matched.
+	Matched int `json:"matched"`
+
+	// Changed is the number of objects that the patch changed.
+	Changed int `json:"changed"`
+}
+
+// GetConditions returns the conditions.
+func (in *PatchSet) GetConditions() []metav1.Condition {
+	return in.Status.Conditions
+}
+
+// SetConditions sets the conditions.
+func (in *PatchSet) SetConditions(conditions []metav1.Condition) {
+	in.Status.Conditions = conditions
+}

@@ -1,0 +1,177 @@
+// Package diag holds the one type that every error and warning of a render has.
+package diag
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Severity tells errors from warnings.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Position is a line of a file. Either part may be unknown.
+type Position struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+func (p Position) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.File == "":
+		return "line " + strconv.Itoa(p.Line)
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// At returns another line of the same file, or p itself if that line is unknown.
+func (p Position) At(line int) Position {
+	if line > 0 {
+		p.Line = line
+	}
+	return p
+}
+
+// Diagnostic is an error or a warning. Its JSON form is part of the report format.
+type Diagnostic struct {
+	Severity Severity `json:"severity"`
+	Position
+	Patch   string `json:"patch,omitempty"`
+	Object  string `json:"object,omitempty"`
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message"`
+	// Hint is the way out. It may have several lines.
+	Hint string `json:"hint,omitempty"`
+
+	cause error
+}
+
+// Errorf returns an error at a position. The format may wrap a cause with %w.
+func Errorf(at Position, format string, args ...any) Diagnostic {
+	cause := fmt.Errorf(format, args...)
+	return Diagnostic{Severity: Error, Position: at, Message: cause.Error(), cause: cause}
+}
+
+// Warnf returns a warning at a position.
+func Warnf(at Position, format string, args ...any) Diagnostic {
+	return Diagnostic{Severity: Warning, Position: at, Message: fmt.Sprintf(format, args...)}
+}
+
+// WithHint returns the diagnostic with a way out.
+func (d Diagnostic) WithHint(format string, args ...any) Diagnostic {
+	d.Hint = fmt.Sprintf(format, args...)
+	return d
+}
+
+// Error returns the diagnostic as text, without its severity.
+func (d Diagnostic) Error() string {
+	patch := ""
+	if d.Patch != "" && d.Patch != d.File {
+		patch = `patch "` + d.Patch + `"`
+	}
+	parts := []string{d.Position.String(), patch, d.Object, d.Field, d.Message}
+	text := Printable(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": "))
+	for line := range strings.Lines(d.Hint) {
+		text += "\n  " + Printable(strings.TrimSuffix(line, "\n"))
+	}
+	return text
+}
+
+// Unwrap returns the error that the diagnostic was made from.
+func (d Diagnostic) Unwrap() error { return d.cause }
+
+// List is diagnostics in the order they were found.
+type List []Diagnostic
+
+// From returns a diagnostic for err, or for each error joined in it. One that is not yet a
+// diagnostic gets the position.
+func From(err error, at Position) List {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all List
+		for _, each := range joined.Unwrap() {
+			all = append(all, From(each, at)...)
+		}
+		return all
+	}
+	if one, ok := errors.AsType[Diagnostic](err); ok {
+		return List{one}
+	}
+	return List{Errorf(at, "%w", err)}
+}
+
+// Failed reports whether the list holds an error.
+func (l List) Failed() bool {
+	return slices.ContainsFunc(l, func(d Diagnostic) bool { return d.Severity == Error })
+}
+
+// Only returns the diagnostics of one severity.
+func (l List) Only(severity Severity) List {
+	return slices.DeleteFunc(slices.Clone(l), func(d Diagnostic) bool { return d.Severity != severity })
+}
+
+// Err returns the list if it holds an error, else nil.
+func (l List) Err() error {
+	if l.Failed() {
+		return l
+	}
+	return nil
+}
+
+// Error returns the diagnostics as text, without their severities.
+func (l List) Error() string {
+	lines := make([]string, len(l))
+	for i, d := range l {
+		lines[i] = d.Error()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Unwrap returns the diagnostics as errors.
+func (l List) Unwrap() []error {
+	all := make([]error, len(l))
+	for i, d := range l {
+		all[i] = d
+	}
+	return all
+}
+
+// Text returns the diagnostics as a terminal shows them, each starting with its severity.
+func (l List) Text() string {
+	var text strings.Builder
+	for _, d := range l {
+		text.WriteString(string(d.Severity) + ": " + d.Error() + "\n")
+	}
+	return text.String()
+}
+
+// Printable escapes line breaks and control characters, so that text from a manifest can neither
+// steer a terminal nor pose as a message of its own.
+func Printable(text string) string {
+	unsafe := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
+	if !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,168 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/patchset-dev/patchset/internal/diag"
+	"github.com/patchset-dev/patchset/internal/limit"
+	"github.com/patchset-dev/patchset/internal/node"
+)
+
+// ID identifies an object. Its JSON form is part of the report format.
+type ID struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+func (id ID) String() string {
+	if id.Namespace == "" {
+		return id.Kind + "/" + id.Name
+	}
+	return id.Kind + "/" + id.Name + " in " + id.Namespace
+}
+
+// IsCRD reports whether the object is a CustomResourceDefinition.
+func (id ID) IsCRD() bool {
+	return id.Kind == "CustomResourceDefinition" && id.Group == "apiextensions.k8s.io"
+}
+
+// IsSecret reports whether the object's values must not be shown. It errs on the safe side, and
+// takes in a Secret with a mistyped apiVersion or letter case.
+func (id ID) IsSecret() bool { return strings.EqualFold(id.Kind, "Secret") }
+
+// Object is a Kubernetes object. It never changes, so renders can share it.
+type Object struct {
+	ID
+	Version string
+	// Generated is true if Name is a generateName, which other objects may share.
+	Generated bool
+	// Start is where the object was read.
+	Start diag.Position
+	// Header holds at least apiVersion, kind and metadata, and a CRD's spec.group and spec.names.
+	Header *node.Node
+
+	// source is the document as it was written, if that can be output as it is.
+	source chunk
+	parse  sync.Once
+	root   *node.Node
+	err    error
+}
+
+// NewObject returns the object that a tree describes.
+func NewObject(root *node.Node, start diag.Position) (*Object, error) {
+	object, err := identify(root, start)
+	if err != nil {
+		return nil, err
+	}
+	object.root = root
+	return object, nil
+}
+
+func identify(header *node.Node, start diag.Position) (*Object, error) {
+	if !header.Is(node.Map) {
+		return nil, diag.Errorf(start, "the document is not a Kubernetes object: it is not a map")
+	}
+	object := Describe(header)
+	object.Start = start
+	var missing []string
+	for _, field := range []string{"apiVersion", "kind"} {
+		if value := header.Get(field); !value.Is(node.String) || value.Text == "" {
+			missing = append(missing, field)
+		}
+	}
+	if object.Name == "" {
+		missing = append(missing, "metadata.name")
+	}
+	if len(missing) > 0 {
+		return nil, diag.Errorf(start, "the document has no %s", strings.Join(missing, " and no ")).
+			WithHint("its keys are: %s\nif the file is not a manifest, leave it out with spec.ignore", diag.Join(header.Names()))
+	}
+	return object, nil
+}
+
+// Describe returns as much of an object's identity as the header states.
+func Describe(header *node.Node) *Object {
+	metadata := header.Get("metadata")
+	name := metadata.Get("name").Value()
+	object := &Object{Header: header, Generated: name == ""}
+	object.Version = header.Get("apiVersion").Value()
+	if group, version, hasGroup := strings.Cut(object.Version, "/"); hasGroup {
+		object.Group, object.Version = group, version
+	}
+	object.Kind = header.Get("kind").Value()
+	object.Namespace = metadata.Get("namespace").Value()
+	object.Name = cmp.Or(name, metadata.Get("generateName").Value())
+	return object
+}
+
+// Root returns the object's tree, which is parsed when it is first needed.
+func (o *Object) Root(usage *limit.Usage) (*node.Node, error) {
+	o.parse.Do(func() {
+		if o.root != nil {
+			return
+		}
+		// The tree may outlive this render in a cache, so the render's budget must not decide it.
+		own := limit.NewUsage()
+		var parsed node.Parsed
+		parsed, o.err = node.Parse(o.source.text, o.source.start, own)
+		o.root = parsed.Root
+		_ = usage.Values.Spend(own.Values.Used()) // reported below
+	})
+	if err := usage.Values.Spend(0); err != nil {
+		return nil, diag.Errorf(o.Start, "%w", err)
+	}
+	return o.root, o.err
+}
+
+// Text returns the object as a YAML document: the very bytes that were read, if it has any.
+func (o *Object) Text() string {
+	if o.source.text != "" {
+		return o.source.text
+	}
+	return o.root.YAML()
+}
+
+// TextStart returns the position of the first line of Text.
+func (o *Object) TextStart() diag.Position {
+	return o.Start.At(o.source.start.Line)
+}
+
+// Flatten returns the items of a list of objects, or else the document itself.
+func Flatten(root *node.Node) []*node.Node {
+	if !isList(root) {
+		return []*node.Node{root}
+	}
+	var objects []*node.Node
+	for _, item := range root.Get("items").Items {
+		objects = append(objects, Flatten(withListType(item, root))...)
+	}
+	return objects
+}
+
+func isList(root *node.Node) bool {
+	kind, items := root.Get("kind").Value(), root.Get("items")
+	if !strings.HasSuffix(kind, "List") || !items.Is(node.List) && !items.Is(node.Null) {
+		return false
+	}
+	// A custom resource may be called AllowList and have items, but those are not objects.
+	isData := func(item *node.Node) bool { return item.Get("metadata") == nil }
+	return kind == "List" || root.Get("metadata", "name").Absent() ||
+		len(items.Items) > 0 && !slices.ContainsFunc(items.Items, isData)
+}
+
+// withListType fills in the apiVersion and kind that the API server leaves out of a typed list's items.
+func withListType(item, list *node.Node) *node.Node {
+	kind := strings.TrimSuffix(list.Get("kind").Value(), "List")
+	if !item.Is(node.Map) || item.Get("kind") != nil || item.Get("apiVersion") != nil || kind == "" {
+		return item
+	}
+	return item.WithFields(append([]node.Field{
+		node.NewField("apiVersion", node.NewString(list.Get("apiVersion").Value())),
+		node.NewField("kind", node.NewString(kind)),
+	}, item.Fields...))
+}

@@ -1,0 +1,260 @@
+package node
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/patchset-dev/patchset/internal/diag"
+	"github.com/patchset-dev/patchset/internal/limit"
+)
+
+// converter turns the YAML library's tree into nodes.
+type converter struct {
+	start    diag.Position
+	usage    *limit.Usage
+	source   sourceCursor
+	anchored map[*yaml.Node]anchor
+	values   int64
+	warnings diag.List
+}
+
+type anchor struct {
+	value  *Node
+	extent Extent
+}
+
+func convertDocument(document *yaml.Node, text string, at diag.Position, usage *limit.Usage) (Parsed, error) {
+	c := converter{start: at, usage: usage, source: newSourceCursor(text)}
+	root, err := c.convert(document.Content[0], 0)
+	if err != nil {
+		return Parsed{}, err
+	}
+	if err := usage.Values.Spend(c.values); err != nil {
+		return Parsed{}, diag.Errorf(at, "%w", err)
+	}
+	if root.Absent() {
+		return Parsed{Start: at}, nil
+	}
+	own := root.comments()
+	own.head, own.foot = joinLines(document.HeadComment, own.head), joinLines(own.foot, document.FootComment)
+	return Parsed{Root: root.withComments(own), Start: at.At(root.Line()), Warnings: c.warnings}, nil
+}
+
+func joinLines(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+}
+
+func (c *converter) position(raw *yaml.Node) diag.Position {
+	return c.start.At(max(c.start.Line, 1) + raw.Line - 1)
+}
+
+func (c *converter) convert(raw *yaml.Node, depth int) (*Node, error) {
+	if raw.Kind == yaml.AliasNode {
+		return c.expand(raw, depth)
+	}
+	c.values++
+	n := &Node{line: int32(c.position(raw).Line)}
+	if own := (comments{raw.HeadComment, raw.LineComment, raw.FootComment}); own != (comments{}) {
+		n.notes = &notes{comments: own}
+	}
+	var err error
+	switch {
+	case raw.Kind == yaml.ScalarNode:
+		c.fillScalar(n, raw)
+	case depth >= limit.Depth:
+		err = diag.Errorf(c.position(raw), "%w", limit.TooDeep())
+	case raw.Kind == yaml.MappingNode:
+		err = c.fillMap(n, raw, depth)
+	default:
+		err = c.fillList(n, raw, depth)
+	}
+	if raw.Style&yaml.FlowStyle != 0 {
+		n.style = flow
+	}
+	if raw.Anchor != "" {
+		if c.anchored == nil {
+			c.anchored = map[*yaml.Node]anchor{}
+		}
+		c.anchored[raw] = anchor{value: n}
+	}
+	return n, err
+}
+
+// expand shares the anchored node, but charges for it as for the copy that it will be written as.
+func (c *converter) expand(alias *yaml.Node, depth int) (*Node, error) {
+	target, finished := c.anchored[alias.Alias]
+	if !finished {
+		return nil, diag.Errorf(c.position(alias), "bad YAML: an alias refers to a value that contains it")
+	}
+	if target.extent.Values == 0 {
+		target.extent = target.value.Extent()
+		c.anchored[alias.Alias] = target
+	}
+	if depth+target.extent.Height > limit.Depth {
+		return nil, diag.Errorf(c.position(alias), "%w", limit.TooDeep())
+	}
+	if err := c.usage.Aliases.Spend(target.extent.BytesAt(depth)); err != nil {
+		return nil, diag.Errorf(c.position(alias), "%w", err)
+	}
+	return target.value.withComments(comments{alias.HeadComment, alias.LineComment, alias.FootComment}), nil
+}
+
+func (c *converter) fillScalar(n *Node, raw *yaml.Node) {
+	n.Kind, n.Text = String, raw.Value
+	var tag, quoted string
+	switch {
+	case raw.Style&yaml.DoubleQuotedStyle != 0:
+		n.style, quoted = doubleQuoted, c.source.quotedAt(raw.Line, raw.Column)
+	case raw.Style&yaml.SingleQuotedStyle != 0:
+		n.style = singleQuoted
+	case raw.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+		n.style = literal
+	default:
+		n.Kind = resolve(n.Text)
+	}
+	if raw.Style&yaml.TaggedStyle != 0 {
+		tag = raw.Tag
+		n.Kind = String
+		if slices.Contains([]string{"!!int", "!!float", "!!bool", "!!null"}, tag) {
+			n.Kind = resolve(n.Text)
+		}
+	}
+	if tag != "" || quoted != "" {
+		n.notes = &notes{comments: n.comments(), tag: tag, quoted: quoted}
+	}
+}
+
+func (c *converter) fillList(n *Node, raw *yaml.Node, depth int) error {
+	n.Kind, n.Items = List, make([]*Node, len(raw.Content))
+	for i, item := range raw.Content {
+		var err error
+		if n.Items[i], err = c.convert(item, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *converter) fillMap(n *Node, raw *yaml.Node, depth int) error {
+	entries := newMapBuilder(len(raw.Content) / 2)
+	for pair := range slices.Chunk(raw.Content, 2) {
+		key, err := c.convert(pair[0], depth+1)
+		if err != nil {
+			return err
+		}
+		if !key.IsScalar() {
+			return diag.Errorf(c.position(pair[0]), "bad YAML: a map key is %s", key.Kind).
+				WithHint("if this is a template such as {{ .Values.x }}, render it first")
+		}
+		value, err := c.convert(pair[1], depth+1)
+		if err != nil {
+			return err
+		}
+		if pair[0].Tag != "!!merge" || key.Text != "<<" {
+			c.warnings = append(c.warnings, entries.add(key, value, c.position(pair[0]))...)
+		} else if !entries.inherit(key, value) {
+			return diag.Errorf(c.position(pair[0]), "bad YAML: << takes a map or a list of maps")
+		}
+	}
+	n.Kind, n.Fields = Map, entries.fields
+	return nil
+}
+
+// mapBuilder collects a map's entries so that the last value of a key wins.
+type mapBuilder struct {
+	Editor
+	inherited map[string]bool
+}
+
+func newMapBuilder(size int) mapBuilder {
+	return mapBuilder{Editor: Editor{fields: make([]Field, 0, size), edited: true}}
+}
+
+func (b *mapBuilder) add(key, value *Node, at diag.Position) diag.List {
+	name := key.Value()
+	if key.Kind == Null {
+		name = key.Text
+	}
+	i := b.find(name)
+	if i < 0 {
+		b.Set(Field{Name: name, Key: key, Value: value})
+		return nil
+	}
+	first := b.fields[i].Key
+	before, own := first.comments(), key.comments()
+	b.fields[i].Value = value
+	b.fields[i].Key = first.withComments(comments{joinLines(before.head, own.head), own.line, joinLines(before.foot, own.foot)})
+	if b.inherited[name] {
+		delete(b.inherited, name)
+		return nil
+	}
+	return diag.List{diag.Warnf(at, "the key %q is repeated (first on line %d); the last value wins", key.Text, first.line)}
+}
+
+// inherit applies a << key as Kubernetes does: over the keys before it, under the keys after it.
+func (b *mapBuilder) inherit(key, value *Node) bool {
+	sources := value.Items
+	if value.Kind != List {
+		sources = []*Node{value}
+	}
+	if b.inherited == nil {
+		b.inherited = map[string]bool{}
+	}
+	above := joinLines(key.comments().head, key.comments().line, value.comments().line)
+	for _, source := range slices.Backward(sources) {
+		if source.Kind != Map {
+			return false
+		}
+		for _, field := range source.Fields {
+			own := field.Key.comments()
+			own.head, above = joinLines(above, own.head), ""
+			field.Key = field.Key.withComments(own)
+			b.Set(field)
+			b.inherited[field.Name] = true
+		}
+	}
+	return true
+}
+
+// sourceCursor finds scalars in a document's text. It only moves forward, as conversion does.
+type sourceCursor struct {
+	rest         string
+	line, column int
+}
+
+func newSourceCursor(text string) sourceCursor {
+	// Without a backslash there is no spelling to keep, and rare line breaks would upset the count.
+	if !strings.Contains(text, `\`) || !IsPrintable(text) {
+		text = ""
+	}
+	return sourceCursor{rest: text, line: 1, column: 1}
+}
+
+// quotedAt returns the double-quoted scalar at a position, if it has escapes and is on one line.
+func (s *sourceCursor) quotedAt(line, column int) string {
+	for ; s.line < line && s.rest != ""; s.line, s.column = s.line+1, 1 {
+		_, s.rest, _ = strings.Cut(s.rest, "\n")
+	}
+	for ; s.column < column && s.rest != ""; s.column++ {
+		_, size := utf8.DecodeRuneInString(s.rest)
+		s.rest = s.rest[size:]
+	}
+	if s.line != line || s.column != column || !strings.HasPrefix(s.rest, `"`) {
+		return ""
+	}
+	for i := 1; i < len(s.rest) && s.rest[i] != '\n'; i++ {
+		if s.rest[i] == '"' {
+			if quoted := s.rest[:i+1]; strings.Contains(quoted, `\`) && !strings.Contains(quoted, "\n") {
+				return quoted
+			}
+			break
+		}
+		if s.rest[i] == '\\' {
+			i++
+		}
+	}
+	return ""
+}

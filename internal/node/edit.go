@@ -1,0 +1,142 @@
+package node
+
+import "slices"
+
+// With returns the map with a key set, in its old place or else last. A nil value removes the key.
+// An absent map counts as empty.
+func (n *Node) With(name string, value *Node) *Node {
+	editor := n.Edit()
+	editor.Set(Field{Name: name, Value: value})
+	return editor.Node()
+}
+
+// WithFields returns a map with these fields and the comments and layout of n, which may be absent.
+func (n *Node) WithFields(fields []Field) *Node {
+	changed := n.shell(Map)
+	changed.Fields = fields
+	return changed
+}
+
+// WithItems returns a list with these items and the comments and layout of n, which may be absent.
+func (n *Node) WithItems(items []*Node) *Node {
+	changed := n.shell(List)
+	changed.Items = items
+	return changed
+}
+
+func (n *Node) shell(kind Kind) *Node {
+	shell := &Node{Kind: kind}
+	if n == nil {
+		return shell
+	}
+	shell.line = n.line
+	// {} and [] are the only way to write an empty one, so they show no liking for flow style.
+	if n.Kind == kind && len(n.Fields)+len(n.Items) > 0 {
+		shell.style = n.style
+	}
+	return shell.withComments(n.comments())
+}
+
+// WithText returns the string with another value, in the same quotes where they can hold it.
+func (n *Node) WithText(text string) *Node {
+	changed := NewString(text)
+	changed.line = n.line
+	if n.style != plain || resolve(text) == String && n.IsPlaceholder() {
+		changed.style = n.style
+	}
+	return changed.InPlaceOf(n)
+}
+
+// InPlaceOf returns the value with the comments of the one it replaces instead of its own.
+func (n *Node) InPlaceOf(old *Node) *Node {
+	return n.withComments(old.comments())
+}
+
+func (n *Node) withComments(c comments) *Node {
+	if n.comments() == c {
+		return n
+	}
+	changed := *n
+	changed.notes = &notes{comments: c}
+	if n.notes != nil {
+		changed.notes.tag, changed.notes.quoted = n.notes.tag, n.notes.quoted
+	}
+	return &changed
+}
+
+// At returns the value as if it had been read from that line.
+func (n *Node) At(line int) *Node {
+	moved := *n
+	moved.line = int32(line)
+	return &moved
+}
+
+// Editor collects edits to a map, which it copies at the first one.
+type Editor struct {
+	base   *Node
+	fields []Field
+	edited bool
+	// positions is built only for maps so large that searching them would be quadratic.
+	positions map[string]int
+	searches  int
+}
+
+// Edit starts editing a map. Anything else counts as an empty one.
+func (n *Node) Edit() *Editor {
+	return &Editor{base: n, fields: n.Entries()}
+}
+
+// Field returns the current entry, whose Value is nil if there is none.
+func (e *Editor) Field(name string) Field {
+	if i := e.find(name); i >= 0 {
+		return e.fields[i]
+	}
+	return Field{}
+}
+
+// Set gives a key a value, in its old place or else last. A nil value removes the key.
+func (e *Editor) Set(field Field) {
+	i := e.find(field.Name)
+	if i < 0 && field.Value == nil || i >= 0 && e.fields[i].Value == field.Value {
+		return
+	}
+	if !e.edited {
+		e.fields, e.edited = slices.Clone(e.fields), true
+	}
+	if i >= 0 {
+		e.fields[i].Value = field.Value
+		return
+	}
+	if field.Key == nil {
+		field.Key = NewString(field.Name)
+	}
+	if e.positions != nil {
+		e.positions[field.Name] = len(e.fields)
+	}
+	e.fields = append(e.fields, field)
+}
+
+// Node returns the edited map; without edits, what editing started from.
+func (e *Editor) Node() *Node {
+	if !e.edited {
+		return e.base
+	}
+	return e.base.WithFields(slices.DeleteFunc(e.fields, func(field Field) bool { return field.Value == nil }))
+}
+
+func (e *Editor) find(name string) int {
+	const worthIndexing = 32
+	if e.searches++; e.positions == nil && min(e.searches, len(e.fields)) > worthIndexing {
+		e.positions = make(map[string]int, len(e.fields))
+		for i, field := range e.fields {
+			e.positions[field.Name] = i
+		}
+	}
+	if e.positions == nil {
+		return slices.IndexFunc(e.fields, func(field Field) bool { return field.Name == name })
+	}
+	if i, found := e.positions[name]; found {
+		return i
+	}
+	return -1
+}
