@@ -65,3 +65,6 @@ func (p Path) Shape() Path {
 	}
 	return shape
 }
+
+// MarshalText returns the path as String does.
+func (p Path) MarshalText() ([]byte, error) { return []byte(p.String()), nil }

@@ -37,8 +37,10 @@ type Resolver func(location v1alpha1.Location) (Source, error)
 type Request struct {
 	Definition *definition.Definition
 	// File is what the definition was read from, or nil for an object in a cluster.
-	File    *source.Entry
-	Resolve Resolver
+	File *source.Entry
+	// Warnings are those from reading the definition.
+	Warnings diag.List
+	Resolve  Resolver
 
 	// At most one of these stands in for the main source and path.
 	Input     *source.Entry
@@ -79,7 +81,8 @@ func Load(ctx context.Context, request Request) *render.Job {
 		l.named[request.File.Identity()] = true
 	}
 	compiler := plan.Compiler{Definition: l.Definition, ReadFile: l.readBeside, Usage: l.job.Usage}
-	l.job.Settings, l.job.Problems = compiler.Settings(l.Set)
+	settings, problems := compiler.Settings(l.Set)
+	l.job.Settings, l.job.Problems = settings, slices.Concat(l.Warnings, problems)
 	l.job.Strict = l.job.Strict || l.Strict
 
 	inline := compiler.Part()

@@ -134,7 +134,9 @@ func readFlagFields(item *node.Node) (flag flagPatch, problem string) {
 	flag = flagPatch{name: item.Get("flag").Value(), item: item}
 	value, words := item.Get("value"), item.Get("words")
 	flag.words = slices.Index([]string{"", "1", "2"}, words.Value())
-	unknown := func(name string) bool { return !slices.Contains([]string{PatchDirective, "flag", "value", "words"}, name) }
+	unknown := func(name string) bool {
+		return !slices.Contains([]string{PatchDirective, "flag", "value", "words"}, name)
+	}
 	switch {
 	case slices.ContainsFunc(item.Names(), unknown):
 		return flag, "a flag has only the fields flag, value and words"

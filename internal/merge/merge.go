@@ -104,7 +104,7 @@ func (m *Merger) merge(base, patch *node.Node, at site) *node.Node {
 // set records that the patch asks for a value, nil to remove it, and returns what then stands there.
 func (m *Merger) set(base, value *node.Node, at site) *node.Node {
 	if m.IfAbsent && (!base.Absent() || value == nil) {
-		return base
+		value = base
 	}
 	m.record(base, value, at)
 	switch {

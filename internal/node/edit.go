@@ -64,6 +64,28 @@ func (n *Node) withComments(c comments) *Node {
 	return &changed
 }
 
+// Normalized returns the value without comments or choices of layout, and with its keys sorted if
+// asked, so that a comparison of texts shows only what means something.
+func (n *Node) Normalized(sorted bool) *Node {
+	if n.Kind == String && !n.IsPlaceholder() {
+		return NewString(n.Text)
+	}
+	if n.IsScalar() {
+		return n.InPlaceOf(nil)
+	}
+	bare := &Node{Kind: n.Kind}
+	for _, field := range n.Fields {
+		bare.Fields = append(bare.Fields, Field{Name: field.Name, Key: field.Key.Normalized(sorted), Value: field.Value.Normalized(sorted)})
+	}
+	if sorted {
+		slices.SortFunc(bare.Fields, compareNames)
+	}
+	for _, item := range n.Items {
+		bare.Items = append(bare.Items, item.Normalized(sorted))
+	}
+	return bare
+}
+
 // At returns the value as if it had been read from that line.
 func (n *Node) At(line int) *Node {
 	moved := *n

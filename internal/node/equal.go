@@ -61,8 +61,7 @@ func (n *Node) Fingerprint() string {
 
 func (n *Node) appendFingerprint(out []byte) []byte {
 	out = appendCounted(append(out, byte(n.Kind)), n.Value())
-	byName := func(a, b Field) int { return strings.Compare(a.Name, b.Name) }
-	for _, field := range slices.SortedFunc(slices.Values(n.Fields), byName) {
+	for _, field := range slices.SortedFunc(slices.Values(n.Fields), compareNames) {
 		out = field.Value.appendFingerprint(appendCounted(out, field.Name))
 	}
 	for _, item := range n.Items {
@@ -70,6 +69,8 @@ func (n *Node) appendFingerprint(out []byte) []byte {
 	}
 	return append(out, ';')
 }
+
+func compareNames(a, b Field) int { return strings.Compare(a.Name, b.Name) }
 
 func appendCounted(out []byte, text string) []byte {
 	return append(append(strconv.AppendInt(out, int64(len(text)), 10), ':'), text...)

@@ -101,7 +101,9 @@ func podFragment(tree node.Parsed) (*node.Node, error) {
 func containerFragment(tree node.Parsed) (*node.Node, error) {
 	fragment := tree.Root
 	if kind := fragment.Get("kind"); kind != nil || fragment.Get("apiVersion") != nil {
-		unknown := func(name string) bool { return !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec"}, name) }
+		unknown := func(name string) bool {
+			return !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec"}, name)
+		}
 		if kind.Value() != "Container" || !fragment.Get("spec").Is(node.Map) || slices.ContainsFunc(fragment.Names(), unknown) {
 			return nil, diag.Errorf(tree.Start, "this is not a container patch").
 				WithHint("write a fragment of a container, or {apiVersion: core/v1, kind: Container, spec: FRAGMENT}")

@@ -79,11 +79,8 @@ func locate(problem *diag.Diagnostic, patch *plan.Patch, start diag.Position, ob
 	problem.Object = object.String()
 }
 
-// open returns the root of an object, with what is known about it.
 func (r *renderer) open(object *manifest.Object) (workload.Site, error) {
-	root, rootErr := object.Root(r.Usage)
-	place, placeErr := r.catalog.Root(object)
-	return workload.Root(root, place), errors.Join(rootErr, placeErr)
+	return workload.Open(object, r.catalog, r.Usage)
 }
 
 func (r *renderer) try(patch *plan.Patch, position int, edit editor) *attempt {

@@ -32,7 +32,7 @@ func (r *renderer) readInput() {
 	targeted := false
 	for _, taken := range parallel.Map(r.Input, func(document manifest.Document) intake { return r.take(document, step) }) {
 		r.Objects, unset = append(r.Objects, taken.objects...), append(unset, taken.unset...)
-		r.incomplete, targeted = r.incomplete || taken.problems.Failed(), targeted || taken.targeted
+		r.Incomplete, targeted = r.Incomplete || taken.problems.Failed(), targeted || taken.targeted
 		r.report(taken.problems...)
 	}
 	r.reportUnset(unset)
@@ -40,7 +40,7 @@ func (r *renderer) readInput() {
 		if !r.Diagnostics.Failed() {
 			r.report(noObjects("the input is empty"))
 		}
-		r.stopped = true
+		r.Incomplete, r.stopped = true, true
 	}
 	if step != nil && r.Variables.Target != nil && !targeted {
 		r.report(diag.Errorf(step.At, "variables.target %s matches no object", r.Variables.Target).

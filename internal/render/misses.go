@@ -37,7 +37,7 @@ func (r *renderer) reportNoMatch(patch *plan.Patch, document plan.Document) {
 			hints = append(hints, "near: "+candidate)
 		}
 	}
-	if r.incomplete {
+	if r.Incomplete {
 		hints = append(hints, "it may be in the input that could not be read")
 	}
 	problem.Hint = strings.Join(append(hints, mayBeAbsent), "\n")

@@ -30,14 +30,19 @@ type Job struct {
 	Usage    *limit.Usage
 }
 
+// Failed returns a job that only reports why there is nothing to render.
+func Failed(err error) *Job {
+	return &Job{Part: plan.Part{Problems: diag.From(err, diag.Position{})}, Usage: limit.NewUsage()}
+}
+
 type renderer struct {
 	*Job
 	Result
 	catalog *schema.Catalog
 	index   *target.Index
-	// incomplete is true if some input could not be read, and stopped once going on has no use.
-	incomplete, stopped bool
-	misses              int
+	// stopped is true once going on has no use.
+	stopped bool
+	misses  int
 }
 
 // Render runs a job. It goes on past an error wherever that can find further, independent ones.

@@ -17,6 +17,8 @@ type Result struct {
 	// Outcomes has an entry for each patch that was tried, in order.
 	Outcomes    []*Outcome
 	Diagnostics diag.List
+	// Incomplete is true if some of the input could not be read.
+	Incomplete bool
 }
 
 // History is what happened to one object.

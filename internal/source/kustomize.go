@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -165,4 +168,14 @@ func (g *guardedFiles) reword(err error) string {
 		text = strings.ReplaceAll(text, root, g.dir.tree.label)
 	}
 	return strings.ReplaceAll(text, "\n", " ")
+}
+
+// SilenceKustomize keeps kustomize's deprecation notices, which it prints with no way to turn them
+// off, from the process's standard error. A main function calls it once, after it has taken its own
+// hold of os.Stderr.
+func SilenceKustomize() {
+	log.SetOutput(io.Discard)
+	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = null
+	}
 }

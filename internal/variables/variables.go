@@ -16,7 +16,7 @@ import (
 )
 
 // keptMark stands for a kept placeholder while the one around it is evaluated. No text holds it.
-const keptMark = "\x00"
+const keptMark = "\r"
 
 // Set is the variables of a render.
 type Set struct {
@@ -28,7 +28,7 @@ type Set struct {
 func New(values map[string]string, keep []string) (*Set, error) {
 	var broken []string
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if strings.ContainsAny(values[name], "\n\r\u0085\u2028\u2029"+keptMark) {
+		if strings.ContainsAny(values[name], "\n\r\u0085\u2028\u2029\x00") {
 			broken = append(broken, name)
 		}
 	}

@@ -2,9 +2,12 @@
 package workload
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/change"
+	"github.com/patchset-dev/patchset/internal/limit"
+	"github.com/patchset-dev/patchset/internal/manifest"
 	"github.com/patchset-dev/patchset/internal/node"
 	"github.com/patchset-dev/patchset/internal/schema"
 )
@@ -25,8 +28,12 @@ type Site struct {
 // Name returns a container's name, which may be empty.
 func (s Site) Name() string { return s.Value.Get("name").Value() }
 
-// Root returns the site at the root of an object.
-func Root(root *node.Node, place schema.Place) Site { return Site{Value: root, Place: place} }
+// Open returns the site at the root of an object.
+func Open(object *manifest.Object, catalog *schema.Catalog, usage *limit.Usage) (Site, error) {
+	root, rootErr := object.Root(usage)
+	place, placeErr := catalog.Root(object)
+	return Site{Value: root, Place: place}, errors.Join(rootErr, placeErr)
+}
 
 // Child returns the site under a map key, whose Value may be nil.
 func (s Site) Child(name string) Site { return s.child(s.Value.Field(name).Value, name) }

@@ -1,0 +1,98 @@
+// Package cmp is the Argo CD config management plugin. Argo CD's plugin server runs it in an
+// application's directory, inside a copy of the repository, as plugin.yaml says.
+package cmp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/patchset-dev/patchset/internal/download"
+	"github.com/patchset-dev/patchset/internal/load"
+	"github.com/patchset-dev/patchset/internal/project"
+	"github.com/patchset-dev/patchset/internal/remote"
+	"github.com/patchset-dev/patchset/internal/render"
+	"github.com/patchset-dev/patchset/internal/source"
+)
+
+// Application is what Argo CD tells the plugin.
+type Application struct {
+	// Dir is the application's directory.
+	Dir    string
+	Getenv func(string) string
+}
+
+// Discover returns the PatchSet's file if the application has one, else "". An application with a
+// file parameter is taken to, so that a mistake in it is reported rather than passed to another tool.
+func (a Application) Discover() string {
+	given, _ := readParameters(a.Getenv("ARGOCD_APP_PARAMETERS")) // Generate reports the error
+	if _, err := os.Stat(filepath.Join(a.Dir, project.DefaultFile)); err != nil && given.file == project.DefaultFile {
+		return ""
+	}
+	return given.file
+}
+
+// Generate renders the application. The schemas are the sidecar's own.
+func (a Application) Generate(ctx context.Context, schemas []source.Entry) (*render.Result, error) {
+	given, err := readParameters(a.Getenv("ARGOCD_APP_PARAMETERS"))
+	if err != nil {
+		return nil, err
+	}
+	checkout, file, err := a.locate(given.file)
+	if err != nil {
+		return nil, err
+	}
+	read, err := project.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	allowed := strings.Fields(strings.ReplaceAll(a.Getenv(allowedVariable), ",", " "))
+	sources := project.Sources{
+		Project: read,
+		Policy:  policy{repository: a.Getenv("ARGOCD_APP_SOURCE_REPO_URL"), checkout: checkout, allowed: allowed},
+		Fetcher: &remote.Fetcher{
+			// Only the temporary directory is writable in the sidecar.
+			CacheDir: cmp.Or(a.Getenv(remote.CacheVariable), filepath.Join(os.TempDir(), fmt.Sprint("patchset-cache-", os.Getuid()))),
+			Client:   download.NewGuardedClient(), Progress: io.Discard,
+		},
+	}
+	request := sources.Request()
+	request.Set, request.Strict, request.Schemas = given.variables, given.strict, schemas
+	return load.Render(ctx, request), nil
+}
+
+// locate returns the PatchSet's file, bound to the copy of the repository. Argo CD does not name the
+// copy's root, so it is found by going up the application's path. A trimmed copy is no checkout.
+func (a Application) locate(name string) (checkout string, file source.Entry, err error) {
+	whole := strings.Trim(path.Clean("/"+a.Getenv("ARGOCD_APP_SOURCE_PATH")), "/")
+	top, within := splitSuffix(filepath.ToSlash(a.Dir), whole)
+	if within == whole {
+		checkout = top
+	}
+	root, err := source.Open(top, ".", "")
+	if err != nil {
+		return "", source.Entry{}, err
+	}
+	dir, err := root.Join(within)
+	if err != nil {
+		return "", source.Entry{}, err
+	}
+	file, err = dir.Join(name)
+	return checkout, file, err
+}
+
+// splitSuffix cuts from dir the longest tail of the path that it ends in. That is less than the whole
+// path if Argo CD has trimmed its copy to the application's manifest-generate-paths.
+func splitSuffix(dir, path string) (root, tail string) {
+	for tail = path; tail != ""; _, tail, _ = strings.Cut(tail, "/") {
+		if root, found := strings.CutSuffix(dir, "/"+tail); found && root != "" {
+			return root, tail
+		}
+	}
+	return dir, ""
+}

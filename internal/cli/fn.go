@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/patchset-dev/patchset/internal/krm"
+	"github.com/patchset-dev/patchset/internal/limit"
+	"github.com/patchset-dev/patchset/internal/load"
+	"github.com/patchset-dev/patchset/internal/project"
+	"github.com/patchset-dev/patchset/internal/source"
+)
+
+func newFnCommand() *cobra.Command {
+	var schemas []string
+	cmd := &cobra.Command{
+		Use:   "fn",
+		Short: "Run as a KRM function, inside kustomize build",
+		Long: "Fn reads a ResourceList whose functionConfig is a PatchSet, and writes it back\n" +
+			"patched. The items stand in for the main source. Paths are relative to the\n" +
+			"working directory, which under kustomize is the kustomization's.",
+		Example: "  kustomize build --enable-alpha-plugins --enable-exec .\n  patchset fn < resource-list.yaml",
+		Args:    cobra.NoArgs,
+		RunE:    action(func(cmd *cobra.Command, _ []string) error { return runFunction(cmd, schemas) }),
+	}
+	bindSchemas(cmd, &schemas)
+	return cmd
+}
+
+func runFunction(cmd *cobra.Command, schemas []string) error {
+	file, err := source.ReadAll(cmd.InOrStdin(), load.StdinName, 0, limit.NewUsage())
+	if err != nil {
+		return err
+	}
+	input, err := krm.Read(file)
+	if err != nil {
+		return err
+	}
+	sources := project.Sources{
+		Project: &project.Project{Definition: input.Definition, File: source.Local("functionConfig")},
+		Fetcher: newFetcher(cmd),
+	}
+	request := sources.Request()
+	request.Documents, request.Schemas = input.Documents, localEntries(schemas)
+	result := load.Render(cmd.Context(), request)
+	if err := conclude(cmd, result); err != nil {
+		return err
+	}
+	output, err := krm.Write(result)
+	if err != nil {
+		return err
+	}
+	return write(cmd, output)
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/patchset-dev/patchset/internal/load"
+	"github.com/patchset-dev/patchset/internal/project"
+	"github.com/patchset-dev/patchset/internal/remote"
+	"github.com/patchset-dev/patchset/internal/render"
+	"github.com/patchset-dev/patchset/internal/source"
+)
+
+// inputs are the arguments that say what to render. Every command that renders has them.
+type inputs struct {
+	file, input, ref, report string
+	sources, schemas, set    []string
+	strict, allowRemoteBases bool
+	// outputs are further files that the command writes.
+	outputs []string
+}
+
+func (in *inputs) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVarP(&in.file, "file", "f", project.DefaultFile, "the `FILE` with the PatchSet")
+	flags.StringArrayVar(&in.sources, "source", nil, "read a source from a directory: `NAME=DIR`")
+	flags.StringVar(&in.ref, "ref", "", "take the main source at this branch, tag or commit (`REF`)")
+	bindSchemas(cmd, &in.schemas)
+	flags.StringArrayVar(&in.set, "set", nil, "give a variable a value: `NAME=VALUE`")
+	flags.StringVar(&in.report, "report", "", "write a JSON report to `FILE`, even if the render fails")
+	flags.BoolVar(&in.strict, "strict", false, "treat warnings as errors")
+	bindRemoteBases(cmd, &in.allowRemoteBases)
+}
+
+func bindSchemas(cmd *cobra.Command, paths *[]string) {
+	cmd.Flags().StringArrayVar(paths, "schemas", nil, "also use the CRDs or OpenAPI documents at `PATH`")
+}
+
+func bindRemoteBases(cmd *cobra.Command, allow *bool) {
+	cmd.Flags().BoolVar(allow, "allow-remote-bases", false, "let kustomizations fetch remote resources")
+}
+
+// takeInput sets INPUT from what is left of the arguments.
+func (in *inputs) takeInput(args []string) {
+	if len(args) > 0 {
+		in.input = args[0]
+	}
+}
+
+func pairs(flag string, values []string) (map[string]string, error) {
+	parsed := map[string]string{}
+	for _, pair := range values {
+		name, value, found := strings.Cut(pair, "=")
+		if !found || name == "" {
+			return nil, usagef("--%s needs a name, an = and a value", flag) // the text given may be a secret
+		}
+		parsed[name] = value
+	}
+	return parsed, nil
+}
+
+func localEntries(paths []string) []source.Entry {
+	var entries []source.Entry
+	for _, path := range paths {
+		if path != "" {
+			entries = append(entries, source.Local(path))
+		}
+	}
+	return entries
+}
+
+// run is one render, and what it was made from.
+type run struct {
+	*render.Result
+	sources *project.Sources
+}
+
+// render returns an error only for wrong usage. Any other fault is in the result, and so in the report.
+func (in *inputs) render(cmd *cobra.Command) (run, error) {
+	job, sources, err := in.load(cmd)
+	if err != nil {
+		return run{}, err
+	}
+	return run{Result: render.Render(cmd.Context(), job), sources: sources}, nil
+}
+
+func (in *inputs) load(cmd *cobra.Command) (*render.Job, *project.Sources, error) {
+	dirs, dirsErr := pairs("source", in.sources)
+	values, valuesErr := pairs("set", in.set)
+	if err := cmp.Or(dirsErr, valuesErr); err != nil {
+		return nil, nil, err
+	}
+	read, err := project.Read(source.Local(in.file))
+	if err != nil {
+		return render.Failed(err), nil, nil
+	}
+	if main := read.Definition.Spec.SourceRef; in.ref != "" && (main == nil || in.input != "" || dirs[main.Name] != "") {
+		return nil, nil, usagef("a ref is for a main source that is fetched: a GitRepository or OCIRepository in %s, without INPUT or --source", in.file)
+	}
+	sources := &project.Sources{Project: read, Fetcher: newFetcher(cmd), Dirs: dirs, Ref: in.ref}
+	request := sources.Request()
+	request.Schemas, request.Outputs = localEntries(in.schemas), localEntries(append(in.outputs, in.report))
+	request.Set, request.Strict, request.AllowRemoteBases = values, in.strict, in.allowRemoteBases
+	if in.input == "-" {
+		request.Stdin = cmd.InOrStdin()
+	} else if in.input != "" {
+		request.Input = new(source.Local(in.input))
+	}
+	return load.Load(cmd.Context(), request), sources, nil
+}
+
+func newFetcher(cmd *cobra.Command) *remote.Fetcher {
+	fetcher := &remote.Fetcher{CacheDir: os.Getenv(remote.CacheVariable), Client: http.DefaultClient, Progress: io.Discard}
+	if isTerminal(cmd.ErrOrStderr()) {
+		fetcher.Progress = cmd.ErrOrStderr()
+	}
+	return fetcher
+}
