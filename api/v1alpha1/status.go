@@ -24,7 +24,7 @@ const (
 const (
 	// SourceNotFoundReason means that a referenced source does not exist.
 	SourceNotFoundReason = "SourceNotFound"
-	// SourceNotReadyReason means that a referenced source has no artifact yet.
+	// SourceNotReadyReason means that a referenced source has no artifact yet, or is failing.
 	SourceNotReadyReason = "SourceNotReady"
 	// FetchFailedReason means that a source could not be fetched, or had the wrong digest.
 	FetchFailedReason = "FetchFailed"
@@ -78,10 +78,11 @@ type PatchSetStatus struct {
 	// +optional
 	Sources []SourceStatus `json:"sources,omitempty"`
 
-	// ClusterSchemas are the kinds, as Kind.group, whose CRD was looked up in the cluster.
+	// ClusterSchemaGroups are the API groups in which a CRD was looked up in the cluster. A change to
+	// a CRD of one of them is a new render.
 	// +kubebuilder:validation:MaxItems=1000
 	// +optional
-	ClusterSchemas []string `json:"clusterSchemas,omitempty"`
+	ClusterSchemaGroups []string `json:"clusterSchemaGroups,omitempty"`
 
 	// Patches says what each of the first 100 patches did to the artifact.
 	// +kubebuilder:validation:MaxItems=100

@@ -433,8 +433,8 @@ func (in *PatchSetStatus) DeepCopyInto(out *PatchSetStatus) {
 		*out = make([]SourceStatus, len(*in))
 		copy(*out, *in)
 	}
-	if in.ClusterSchemas != nil {
-		in, out := &in.ClusterSchemas, &out.ClusterSchemas
+	if in.ClusterSchemaGroups != nil {
+		in, out := &in.ClusterSchemaGroups, &out.ClusterSchemaGroups
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}

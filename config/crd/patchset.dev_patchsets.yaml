@@ -1440,9 +1440,10 @@ spec:
                 - revision
                 - url
                 type: object
-              clusterSchemas:
-                description: ClusterSchemas are the kinds, as Kind.group, whose CRD
-                  was looked up in the cluster.
+              clusterSchemaGroups:
+                description: |-
+                  ClusterSchemaGroups are the API groups in which a CRD was looked up in the cluster. A change to
+                  a CRD of one of them is a new render.
                 items:
                   type: string
                 maxItems: 1000

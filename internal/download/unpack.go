@@ -2,6 +2,7 @@ package download
 
 import (
 	"archive/tar"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -29,10 +30,10 @@ func Unpack(archive io.Reader, dir string) error {
 	if refusal != nil {
 		err = refusal
 	}
-	if err != nil {
-		return fmt.Errorf("the archive is %w: %w", ErrRefused, err)
+	if _, isDisk := errors.AsType[*fs.PathError](err); err == nil || isDisk {
+		return err
 	}
-	return nil
+	return fmt.Errorf("the archive is %w: %w", ErrRefused, err)
 }
 
 func checkEntry(name string, info fs.FileInfo, usage *limit.Usage) error {

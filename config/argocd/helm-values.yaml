@@ -1,0 +1,23 @@
+# Values for Argo CD's Helm chart that add the same sidecar as the component beside them.
+repoServer:
+  extraContainers:
+  - name: patchset
+    image: patchset:dev
+    command: [/var/run/argocd/argocd-cmp-server]
+    env:
+    # URL prefixes that PatchSets may fetch from, with commas between them.
+    - {name: PATCHSET_ALLOWED_URLS, value: ""}
+    securityContext:
+      runAsNonRoot: true
+      runAsUser: 999
+      allowPrivilegeEscalation: false
+      readOnlyRootFilesystem: true
+      capabilities:
+        drop: [ALL]
+      seccompProfile: {type: RuntimeDefault}
+    volumeMounts:
+    - {name: var-files, mountPath: /var/run/argocd}
+    - {name: plugins, mountPath: /home/argocd/cmp-server/plugins}
+    - {name: patchset-tmp, mountPath: /tmp}
+  volumes:
+  - {name: patchset-tmp, emptyDir: {}}

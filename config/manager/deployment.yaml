@@ -1,0 +1,61 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: patchset-controller
+spec:
+  replicas: 1
+  # Only the leader becomes ready, so a rolling update would wait for ever.
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {app: patchset-controller}
+  template:
+    metadata:
+      labels: {app: patchset-controller}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
+    spec:
+      serviceAccountName: patchset-controller
+      terminationGracePeriodSeconds: 10
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+      - name: manager
+        image: patchset
+        args:
+        - --enable-leader-election
+        - --storage-path=/data
+        - --storage-adv-addr=patchset-controller.$(RUNTIME_NAMESPACE).svc.cluster.local.
+        - --events-addr=http://notification-controller.$(RUNTIME_NAMESPACE).svc.cluster.local./
+        env:
+        - name: RUNTIME_NAMESPACE
+          valueFrom:
+            fieldRef: {fieldPath: metadata.namespace}
+        - name: GOMEMLIMIT
+          value: 900MiB
+        ports:
+        - {name: http, containerPort: 9090}
+        - {name: http-prom, containerPort: 8080}
+        - {name: healthz, containerPort: 9440}
+        livenessProbe:
+          httpGet: {path: /healthz, port: healthz}
+        readinessProbe:
+          httpGet: {path: /, port: http}
+        resources:
+          requests: {cpu: 50m, memory: 64Mi}
+          limits: {memory: 1Gi}
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities:
+            drop: [ALL]
+        volumeMounts:
+        - {name: data, mountPath: /data}
+        - {name: tmp, mountPath: /tmp}
+      volumes:
+      - {name: data, emptyDir: {}}
+      - {name: tmp, emptyDir: {}}

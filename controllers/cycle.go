@@ -1,0 +1,43 @@
+package controllers
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/patchset-dev/patchset/api/v1alpha1"
+)
+
+// checkForCycle follows ExternalArtifacts to the PatchSets of their names. A PatchSet that fed on its
+// own output would apply its patches again and again, and keep what upstream has removed.
+func (r *reconciliation) checkForCycle(ctx context.Context) error {
+	return r.follow(ctx, r.patchSet, []string{r.patchSet.Name}, map[types.NamespacedName]bool{})
+}
+
+func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, way []string, seen map[types.NamespacedName]bool) error {
+	for _, key := range sourceKeys(from) {
+		if key.kind != sourcev1.ExternalArtifactKind || seen[key.NamespacedName] || !r.mayRead(from, key) {
+			continue
+		}
+		seen[key.NamespacedName] = true
+		longer := append(slices.Clip(way), key.Name)
+		if key.NamespacedName == client.ObjectKeyFromObject(r.patchSet) {
+			return stall(v1alpha1.SourceCycleReason, "the PatchSet is its own source, in a cycle: %s; point one of these sourceRefs elsewhere",
+				strings.Join(longer, " -> "))
+		}
+		producer := &v1alpha1.PatchSet{}
+		if err := r.live.Get(ctx, key.NamespacedName, producer); isGone(err) { // live, since it may be another shard's
+			continue
+		} else if err != nil {
+			return retry(v1alpha1.FetchFailedReason, "reading the PatchSet behind %s: %w", key, err)
+		}
+		if err := r.follow(ctx, producer, longer, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+package controllers
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/patchset-dev/patchset/api/v1alpha1"
+)
+
+// failure is why a PatchSet is not ready.
+type failure struct {
+	reason string
+	// stalled is true if only a change to the spec or to a source can help.
+	stalled bool
+	cause   error
+}
+
+func (f *failure) Error() string { return f.cause.Error() }
+func (f *failure) Unwrap() error { return f.cause }
+
+func retry(reason, format string, args ...any) error {
+	return &failure{reason: reason, cause: fmt.Errorf(format, args...)}
+}
+
+func stall(reason, format string, args ...any) error {
+	return &failure{reason: reason, stalled: true, cause: fmt.Errorf(format, args...)}
+}
+
+// failureOf takes any other error for one in writing to the disk or the API server.
+func failureOf(err error) *failure {
+	if known, ok := errors.AsType[*failure](err); ok {
+		return known
+	}
+	return &failure{reason: v1alpha1.PublishFailedReason, cause: err}
+}

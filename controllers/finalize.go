@@ -1,0 +1,43 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/patchset-dev/patchset/api/v1alpha1"
+)
+
+// finalize removes the ExternalArtifact, then the files. The finalizer stays until both are gone.
+func (r *Reconciler) finalize(ctx context.Context, patchSet *v1alpha1.PatchSet) error {
+	own, _, err := r.ownExternalArtifact(ctx, patchSet)
+	if err != nil {
+		return err
+	}
+	if own != nil {
+		if err := r.cached.Delete(ctx, own, client.Preconditions{UID: &own.UID}); err != nil && !isGone(err) {
+			return fmt.Errorf("deleting the ExternalArtifact: %w", err)
+		}
+	}
+	if err := r.forget(client.ObjectKeyFromObject(patchSet)); err != nil {
+		return err
+	}
+	return client.IgnoreNotFound(r.setFinalizer(ctx, patchSet, controllerutil.RemoveFinalizer))
+}
+
+// forget drops all that this process holds for a PatchSet.
+func (r *Reconciler) forget(name types.NamespacedName) error {
+	r.stalls.Delete(name)
+	return r.store.Remove(name)
+}
+
+func (r *Reconciler) setFinalizer(ctx context.Context, patchSet *v1alpha1.PatchSet, change func(client.Object, string) bool) error {
+	before := patchSet.DeepCopy()
+	if !change(patchSet, v1alpha1.Finalizer) {
+		return nil
+	}
+	return r.cached.Patch(ctx, patchSet, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}

@@ -1,0 +1,113 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	eventv1 "github.com/fluxcd/pkg/apis/event/v1beta1"
+	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/fluxcd/pkg/runtime/conditions"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/diag"
+)
+
+const longestMessage = 8 << 10
+
+// saveStatus writes the status if it has changed, so that an idle PatchSet costs no write.
+func (r *reconciliation) saveStatus(ctx context.Context) error {
+	if equality.Semantic.DeepEqual(r.stored.Status, r.patchSet.Status) {
+		return nil
+	}
+	// The answer would bring in any newer spec, which this pass has not acted on.
+	if err := r.cached.Status().Patch(ctx, r.patchSet.DeepCopy(), client.MergeFrom(r.stored)); err != nil {
+		return fmt.Errorf("writing the status: %w", err)
+	}
+	r.stored = r.patchSet.DeepCopy()
+	return nil
+}
+
+func (r *reconciliation) markSuspended(ctx context.Context) error {
+	conditions.Delete(r.patchSet, meta.ReconcilingCondition)
+	r.patchSet.Status.State, r.patchSet.Status.ObservedGeneration = v1alpha1.StateSuspended, r.patchSet.Generation
+	return r.saveStatus(ctx)
+}
+
+// markRendering leaves a failure of this generation standing, so that it does not flicker with each retry.
+func (r *reconciliation) markRendering(ctx context.Context) error {
+	if ready := conditions.Get(r.patchSet, meta.ReadyCondition); conditions.IsFalse(r.patchSet, meta.ReadyCondition) && ready.ObservedGeneration == r.patchSet.Generation {
+		return nil
+	}
+	const message = "rendering"
+	conditions.MarkReconciling(r.patchSet, meta.ProgressingReason, message)
+	conditions.MarkUnknown(r.patchSet, meta.ReadyCondition, meta.ProgressingReason, message)
+	r.patchSet.Status.State = v1alpha1.StateRendering
+	return r.saveStatus(ctx)
+}
+
+// conclude writes the final status of a pass, whose outcome is nil or a failure.
+func (r *reconciliation) conclude(ctx context.Context, outcome error) error {
+	status := &r.patchSet.Status
+	status.ObservedGeneration = r.patchSet.Generation
+	if requestedAt, found := meta.ReconcileAnnotationValue(r.patchSet.Annotations); found {
+		status.SetLastHandledReconcileRequest(requestedAt)
+	}
+	if outcome != nil {
+		r.markFailed(ctx, failureOf(outcome))
+		return r.saveStatus(ctx)
+	}
+	if conditions.IsFalse(r.stored, meta.ReadyCondition) {
+		r.announce(ctx, corev1.EventTypeNormal, meta.SucceededReason, "recovered: "+r.readyMessage())
+	}
+	conditions.Delete(r.patchSet, meta.ReconcilingCondition)
+	conditions.Delete(r.patchSet, meta.StalledCondition)
+	conditions.MarkTrue(r.patchSet, meta.ReadyCondition, meta.SucceededReason, "%s", r.readyMessage())
+	status.State = v1alpha1.StateReady
+	return r.saveStatus(ctx)
+}
+
+func (r *reconciliation) readyMessage() string {
+	status := r.patchSet.Status
+	message := "rendered " + status.Sources[0].Revision
+	if len(status.Warnings) > 0 {
+		message += ", with warnings in status.warnings"
+	}
+	return message
+}
+
+func (r *reconciliation) markFailed(ctx context.Context, cause *failure) {
+	message := diag.Shorten(cause.Error(), longestMessage)
+	if conditions.GetReason(r.stored, meta.ReadyCondition) != cause.reason || conditions.GetMessage(r.stored, meta.ReadyCondition) != message {
+		r.announce(ctx, corev1.EventTypeWarning, cause.reason, message)
+	}
+	if cause.stalled {
+		conditions.MarkStalled(r.patchSet, cause.reason, "%s", message)
+	} else {
+		conditions.MarkReconciling(r.patchSet, meta.ProgressingWithRetryReason, "%s", message)
+	}
+	conditions.MarkFalse(r.patchSet, meta.ReadyCondition, cause.reason, "%s", message)
+	r.patchSet.Status.State = v1alpha1.StateFailed
+}
+
+// announce logs an event, and records it on the ExternalArtifact too, since a Flux Alert cannot name a PatchSet.
+func (r *reconciliation) announce(ctx context.Context, eventType, reason, message string) {
+	if log := ctrl.LoggerFrom(ctx); eventType == corev1.EventTypeWarning {
+		log.Error(errors.New(message), "not ready", "reason", reason)
+	} else {
+		log.Info("ready", "reason", reason, "message", message)
+	}
+	annotations := map[string]string{}
+	if artifact := r.patchSet.Status.Artifact; artifact != nil {
+		annotations[eventv1.Group+"/"+eventv1.MetaRevisionKey] = artifact.Revision
+		annotations[eventv1.Group+"/"+eventv1.MetaOriginRevisionKey] = artifact.Metadata[originRevisionKey]
+	}
+	r.events.AnnotatedEventf(r.patchSet, annotations, eventType, reason, "%s", message)
+	if r.external != nil {
+		r.events.AnnotatedEventf(r.external, annotations, eventType, reason, "%s", message)
+	}
+}
