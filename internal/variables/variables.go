@@ -114,7 +114,7 @@ func (s *Set) evaluate(placeholder string, growth *limit.Budget) (value string, 
 		return "", nil, err
 	}
 	defer func() {
-		if recover() != nil { // the library slices out of range for ${A:2:-5}
+		if recover() != nil { // the library slices out of range if a length overflows
 			err = parse.ErrBadSubstitution
 		}
 	}()
