@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/fluxcd/pkg/runtime/controller"
-	"github.com/fluxcd/pkg/runtime/jitter"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
@@ -47,7 +47,9 @@ type Options struct {
 	// CacheBytes bounds the parsed sources kept between renders.
 	CacheBytes  int64
 	Concurrency int
-	RateLimiter controller.RateLimiterOptions
+	// JitterPercent is by how much an interval may be shorter or longer.
+	JitterPercent uint8
+	RateLimiter   controller.RateLimiterOptions
 }
 
 // Reconciler reconciles PatchSets.
@@ -94,7 +96,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := run.conclude(ctx, outcome); err != nil || outcome != nil && !failureOf(outcome).stalled {
 		return ctrl.Result{}, errors.Join(outcome, err)
 	}
-	return ctrl.Result{RequeueAfter: jitter.JitteredIntervalDuration(patchSet.GetInterval())}, nil
+	return ctrl.Result{RequeueAfter: r.jittered(patchSet.GetInterval())}, nil
+}
+
+// jittered stands in for Flux's jitter package, whose source of randomness is not safe for concurrent use.
+func (r *Reconciler) jittered(interval time.Duration) time.Duration {
+	return interval + time.Duration((2*rand.Float64()-1)*float64(r.JitterPercent)/100*float64(interval))
 }
 
 // reconciliation is one pass over one PatchSet.

@@ -55,8 +55,8 @@ func run(s settings) (err error) {
 	if digest.Canonical, err = digest.AlgorithmForName(s.artifacts.ArtifactDigestAlgo); err != nil {
 		return fmt.Errorf("--artifact-digest-algo: %w", err)
 	}
-	if err := s.jitter.SetGlobalJitter(nil); err != nil {
-		return err
+	if s.controller.JitterPercent = s.jitter.Percentage; s.controller.JitterPercent >= 100 {
+		return errors.New("--interval-jitter-percentage must be less than 100")
 	}
 	manager, err := newManager(s)
 	if err != nil {

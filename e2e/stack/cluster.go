@@ -32,7 +32,7 @@ const FluxNamespace = "flux-system"
 
 // Cluster is etcd and kube-apiserver, with Flux's CRDs and config/default installed.
 type Cluster struct {
-	client.Client
+	client.WithWatch
 	// Kubeconfig is the path of an administrator's.
 	Kubeconfig string
 	// Assets is the directory of Kubernetes' binaries.
@@ -60,7 +60,7 @@ func NewCluster(t fixture.T) *Cluster {
 	scheme := runtime.NewScheme()
 	require.NoError(t, errors.Join(
 		clientscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), sourcev1.AddToScheme(scheme), kustomizev1.AddToScheme(scheme)))
-	c.Client, err = client.New(config, client.Options{Scheme: scheme})
+	c.WithWatch, err = client.NewWithWatch(config, client.Options{Scheme: scheme})
 	require.NoError(t, err)
 
 	require.NoError(t, c.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: FluxNamespace, Labels: Restricted()}}))

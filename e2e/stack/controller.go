@@ -51,7 +51,8 @@ func (c *Cluster) StartController(t fixture.T, binary string, args ...string) *C
 	controller.Start()
 	t.Cleanup(func() {
 		for _, sign := range []string{"DATA RACE", "panic", "is forbidden: User"} {
-			require.NotContains(t, controller.Log(), sign)
+			_, rest, found := strings.Cut(controller.Log(), sign)
+			require.False(t, found, "the controller's log has: %s%.3000s", sign, rest)
 		}
 	})
 	Await(t, func() error {

@@ -79,5 +79,5 @@ func (e *explainCommand) run(cmd *cobra.Command, args []string) error {
 	case e.object != "":
 		return write(cmd, view.ExplainObjects(facts.Objects, viewOptions(cmd)))
 	}
-	return write(cmd, view.Explain(facts.Objects, viewOptions(cmd)))
+	return write(cmd, view.Explain(facts, viewOptions(cmd)))
 }

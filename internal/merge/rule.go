@@ -57,7 +57,7 @@ func parseRulePath(text string) ([]ruleStep, error) {
 		steps = append(steps, ruleStep{name: strings.ReplaceAll(name, escapedDot, "."), anyKey: name == "*"})
 		steps = append(steps, slices.Repeat([]ruleStep{{isItem: true}}, items)...)
 	}
-	if steps[len(steps)-1].isItem {
+	for steps[len(steps)-1].isItem {
 		steps = steps[:len(steps)-1] // files[] can only mean the list files
 	}
 	return steps, nil

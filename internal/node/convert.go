@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -174,10 +175,10 @@ func newMapBuilder(size int) mapBuilder {
 }
 
 func (b *mapBuilder) add(key, value *Node, at diag.Position) diag.List {
-	name := key.Value()
 	if key.Kind == Null {
-		name = key.Text
+		key = NewString(cmp.Or(key.Text, "null")).At(key.Line()).InPlaceOf(key) // Kubernetes takes no null key
 	}
+	name := key.Value()
 	i := b.find(name)
 	if i < 0 {
 		b.Set(Field{Name: name, Key: key, Value: value})

@@ -48,7 +48,7 @@ func (r *renderer) editAll(patch *plan.Patch, start diag.Position, positions []i
 			continue
 		}
 		if len(a.changes) > 0 {
-			history.Edits = append(history.Edits, Edit{Patch: patch, File: start.File, Changes: a.changes, Lists: a.lists, result: a.result})
+			history.Edits = append(history.Edits, Edit{Patch: patch, Step: r.step, File: start.File, Changes: a.changes, Lists: a.lists, result: a.result})
 		}
 		if a.result != a.object {
 			r.replace(a.position, a.result)

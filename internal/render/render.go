@@ -42,7 +42,7 @@ type renderer struct {
 	index   *target.Index
 	// stopped is true once going on has no use.
 	stopped bool
-	misses  int
+	step, misses int
 }
 
 // Render runs a job. It goes on past an error wherever that can find further, independent ones.
@@ -63,6 +63,7 @@ func Render(ctx context.Context, job *Job) *Result {
 			break
 		}
 		stage()
+		r.step++
 	}
 	if r.Diagnostics.Failed() {
 		r.Output, r.Manifests = nil, nil

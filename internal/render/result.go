@@ -55,6 +55,8 @@ func (h *History) Changed() bool { return h.Final != h.Upstream }
 // as patches of those names.
 type Edit struct {
 	Patch *plan.Patch
+	// Step orders the edits of all objects as they were made.
+	Step int
 	// File is the file that the lines of the changes are in.
 	File string
 	// Changes includes the redundant ones.

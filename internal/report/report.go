@@ -64,6 +64,8 @@ type Change struct {
 	Patch  string      `json:"patch"`
 	diag.Position
 	OverriddenBy string `json:"overriddenBy,omitempty"`
+	// Step is render.Edit's, for views to sort by.
+	Step int `json:"-"`
 }
 
 // List says how a patch's list was merged.
@@ -129,7 +131,7 @@ func newObject(history *render.History) Object {
 func newChange(id manifest.ID, edit render.Edit, c change.Change, overwriters map[string]string) Change {
 	shown := Change{
 		Path: c.Path, Before: change.Mask(id, c.Path, c.Before), After: change.Mask(id, c.Path, c.After),
-		Patch: edit.Patch.Name, Position: edit.Position(c),
+		Patch: edit.Patch.Name, Position: edit.Position(c), Step: edit.Step,
 	}
 	for length := len(c.Path); length >= 0 && shown.OverriddenBy == "" && len(overwriters) > 0; length-- {
 		shown.OverriddenBy = overwriters[c.Path[:length].String()]

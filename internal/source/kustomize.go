@@ -160,7 +160,7 @@ func (g *guardedFiles) inspect(e Entry, file manifest.File) ([]byte, error) {
 }
 
 // quotedInput matches where kustomize's errors start to quote their input, which may be a Secret.
-var quotedInput = regexp.MustCompile(`(?s)(\[patch: |literal source|in object|map\[|unknown anchor|!!\w+ ` + "`" + `|\n\s*apiVersion:|\{"|invalid utf8|is not a valid key).*`)
+var quotedInput = regexp.MustCompile(`(?s)(with config:|\[patch: |literal source|in object|map\[|unknown anchor|!!\w+ ` + "`" + `|\n\s*apiVersion:|\{"|invalid utf8|is not a valid key).*`)
 
 func (g *guardedFiles) reword(err error) string {
 	text := quotedInput.ReplaceAllString(err.Error(), "$1 (the rest may quote a Secret; kustomize build shows it)")

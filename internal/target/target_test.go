@@ -3,6 +3,7 @@ package target_test
 import (
 	"regexp"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
@@ -27,7 +28,7 @@ func FuzzTarget(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name, selector string) {
 		picks, err := target.Compile(&v1alpha1.Target{Selector: v1alpha1.Selector{Name: name, LabelSelector: selector}})
-		if err != nil {
+		if err != nil || !utf8.ValidString(name) { // a PatchSet is always valid text
 			return
 		}
 		index := target.NewIndex([]*manifest.Object{object("a", "x"), object("ab", "y"), object("a.b", "z"), object("b", "x"), object("ba", "x")})

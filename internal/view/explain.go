@@ -61,11 +61,11 @@ type occurrence struct {
 }
 
 // Explain shows what each patch did. A change that was made in many places is shown once.
-func Explain(objects []report.Object, options Options) string {
+func Explain(r *report.Report, options Options) string {
 	p := page{Options: options}
 	var all []occurrence
 	lists := map[string][]report.List{}
-	for _, object := range objects {
+	for _, object := range r.Objects {
 		for _, c := range object.Changes {
 			all = append(all, occurrence{c, object.ID})
 		}
@@ -73,6 +73,7 @@ func Explain(objects []report.Object, options Options) string {
 			lists[list.Patch] = append(lists[list.Patch], list)
 		}
 	}
+	slices.SortStableFunc(all, func(a, b occurrence) int { return a.Step - b.Step })
 	for _, ofPatch := range groupBy(all, func(o occurrence) string { return o.Patch }) {
 		p.gap()
 		first := slices.MinFunc(ofPatch, func(a, b occurrence) int { return a.Line - b.Line })

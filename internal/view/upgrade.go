@@ -51,7 +51,7 @@ func (p *page) details(patch report.PatchUpgrade, indent string) {
 	p.diagnostics(patch.Diagnostics, indent)
 	p.fields(patch.Overwritten, indent, func(f report.Field) {
 		p.wrapped(normal, indent+"  ", "upstream:", show(f.Was), "-> "+show(f.Now))
-		p.wrapped(normal, indent+"  ", "the patch:", show(f.Patched))
+		p.wrapped(normal, indent+"  ", "overwritten with:", show(f.Patched))
 	})
 	p.fields(patch.Needless, indent, func(f report.Field) {
 		p.wrapped(normal, indent+"  ", "no effect: upstream now has", show(f.Now))

@@ -1,0 +1,97 @@
+package v1alpha1_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/e2e/stack"
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+// everyField is also what this version promises to go on reading.
+const everyField = `
+  sourceRef: {kind: GitRepository, name: a, namespace: b}
+  path: ./config
+  ignore: metadata.yaml
+  interval: 1h30m
+  timeout: 90s
+  suspend: true
+  patches:
+  - name: a
+    patch: "a: b"
+    optional: true
+    options: {allowNameChange: true, allowKindChange: true, createParents: true, ifAbsent: true}
+    target:
+      {group: a, version: b, kind: c, name: d, namespace: e, labelSelector: f, annotationSelector: g, exclude: [{kind: h, exclude: [{name: i}]}]}
+  podPatches: [{name: b, patch: "a: b", optional: true, parentTarget: {kind: a}, options: {ifAbsent: true}}]
+  containerPatches:
+  - {name: c, patch: "a: b", optional: true, parentTarget: {kind: a}, options: {ifAbsent: true},
+     containers: {names: [a], excludeNames: [b], images: [c], fields: [d], index: 0}}
+  patchesFrom: [{sourceRef: {kind: Bucket, name: a}, path: a, restrictTo: {kind: a}}]
+  schemas: [{url: "https://a.example/b", digest: DIGEST, path: c}]
+  clusterSchemas: true
+  listRules: [{target: {kind: a}, path: b, keys: [c], strategy: append}]
+  listLoss: Warn
+  variables: {values: {A: b}, keep: [C], target: {kind: d}}
+  imageMirrors: [{from: a, to: b}]
+  podSecurity: {level: restricted, version: v1.33, fix: true, exclude: [{kind: a}]}
+  validation: Ignore
+  strict: true
+  output:
+    clusterAPIProvider: {version: v1.2.3, name: a, namespace: b, labels: {c: d}, metadata: {sourceRef: {kind: OCIRepository, name: e}}}
+`
+
+func TestTheAPIServerValidates(t *testing.T) {
+	cluster := stack.NewCluster(t)
+	tenant := cluster.NewNamespace(t, nil)
+	digest := fixture.Digest("")
+
+	t.Run("every field is stored", func(t *testing.T) {
+		written := fixture.PatchSet("all", strings.ReplaceAll(everyField, "DIGEST", digest))
+		tenant.Apply(written)
+		stored := stack.Objects(t, tenant.Kubectl(t, "-n", tenant.Name, "get", "patchset/all", "-o", "yaml"))[0]
+		assert.Equal(t, stack.Objects(t, written)[0].Object["spec"], stored.Object["spec"])
+		assert.Regexp(t, `^NAME +STATE +READY +MESSAGE +AGE\nall +`+string(v1alpha1.StatePending), tenant.Kubectl(t, "-n", tenant.Name, "get", "patchsets"))
+	})
+
+	t.Run("faults are refused", func(t *testing.T) {
+		const source = "sourceRef: {kind: GitRepository, name: a}, "
+		for spec, says := range map[string]string{
+			"path: a": "exactly one of sourceRef and url",
+			source + "url: 'https://a.example', digest: '" + digest + "'": "exactly one of sourceRef and url",
+			"url: 'https://a.example'":                                    "a url is always pinned",
+			"url: 'https://a.example', digest: 'md5:00'":                  "spec.digest",
+			"url: 'file:///a', digest: '" + digest + "'":                  "spec.url",
+			"sourceRef: {kind: HelmChart, name: a}":                       "Unsupported value",
+			source + "patches: [{path: a.yaml}]":                          "use patchesFrom",
+			source + "podPatches: [{path: a.yaml}]":                       "use patchesFrom",
+			source + "containerPatches: [{name: a}]":                      "patch is required",
+			source + "patchesFrom: [{path: a}]":                           "exactly one of sourceRef and url",
+			source + "schemas: [{path: a}]":                               "exactly one of sourceRef and url",
+			source + "interval: soon":                                     "spec.interval",
+			source + "listLoss: Ignore":                                   "Unsupported value",
+			source + "listRules: [{path: a, strategy: shuffle}]":          "Unsupported value",
+			source + "podSecurity: {level: baseline, fix: true}":          "fix needs level restricted",
+			source + "patchs: []":                                         "patchs",
+		} {
+			assert.ErrorContains(t, tenant.TryApply(fixture.PatchSet("bad", fmt.Sprintf("  {%s}\n", spec))), says, spec)
+		}
+	})
+
+	t.Run("the samples are accepted", func(t *testing.T) {
+		for _, pattern := range []string{"*.yaml", "library/clusters/*.yaml", "cluster-api-operator/patchset.yaml"} {
+			samples, err := filepath.Glob(fixture.Root("config", "samples", pattern))
+			require.NoError(t, err)
+			require.NotEmpty(t, samples)
+			for _, sample := range samples {
+				assert.Contains(t, cluster.Kubectl(t, "apply", "--dry-run=server", "-f", sample), "patchset.patchset.dev/")
+			}
+		}
+	})
+}

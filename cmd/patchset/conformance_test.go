@@ -1,0 +1,91 @@
+package main
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/tools/txtar"
+	"sigs.k8s.io/yaml"
+
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+// TestConformance runs the contract's cases. CONTRIBUTING.md describes their parts.
+func TestConformance(t *testing.T) {
+	cases, err := filepath.Glob("testdata/conformance/*/*.txtar")
+	require.NoError(t, err)
+	require.GreaterOrEqual(t, len(cases), 142)
+	for _, path := range cases {
+		t.Run(strings.TrimPrefix(path, "testdata/conformance/"), func(t *testing.T) {
+			t.Parallel()
+			files, steering := readCase(t, path)
+			command := patchset(t, files)
+			command.Stdin = steering["run.stdin"]
+			got := command.Run(t, strings.Fields("render "+steering["run.args"])...)
+
+			_, fails := steering["want.error"]
+			_, warns := steering["want.warning"]
+			assert.Equal(t, map[bool]int{true: 1}[fails], got.Code, got.Stderr)
+			assert.Equal(t, objects(t, steering["want.yaml"]), objects(t, got.Stdout))
+			assert.True(t, fails && got.Stdout == "" || warns == strings.Contains(got.Stderr, "warning:"), got.Stderr)
+			assert.Contains(t, got.Stdout, steering["want.verbatim"])
+			for line := range strings.Lines(steering["want.text"]) {
+				assert.Contains(t, got.Stdout, strings.TrimSuffix(line, "\n"))
+			}
+			for line := range strings.Lines(steering["want.error"] + steering["want.warning"]) {
+				assert.Contains(t, strings.ToLower(got.Stderr), strings.ToLower(strings.TrimSuffix(line, "\n")))
+			}
+		})
+	}
+}
+
+func readCase(t *testing.T, path string) (files, steering fixture.Files) {
+	archive, err := txtar.ParseFile(path)
+	require.NoError(t, err)
+	files, steering = fixture.Files{}, fixture.Files{}
+	for _, part := range archive.Files {
+		if strings.HasPrefix(part.Name, "want.") || strings.HasPrefix(part.Name, "run.") {
+			steering[part.Name] = string(part.Data)
+		} else {
+			files[part.Name] = string(part.Data)
+		}
+	}
+	for name := range files {
+		files[name] = savedAs(t, files[name], steering["run.saved-as"])
+	}
+	return files, steering
+}
+
+func savedAs(t *testing.T, text, forms string) string {
+	if strings.Contains(forms, "crlf") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if strings.Contains(forms, "bom") {
+		text = "\ufeff" + text
+	}
+	if !strings.Contains(forms, "utf-16") {
+		return text
+	}
+	encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	return encoded
+}
+
+// objects reads a stream as Kubernetes does.
+func objects(t *testing.T, stream string) []any {
+	t.Helper()
+	var all []any
+	for _, document := range regexp.MustCompile(`(?m)^---( .*)?$`).Split(stream, -1) {
+		var object any
+		require.NoError(t, yaml.UnmarshalStrict([]byte(document), &object))
+		if object != nil {
+			all = append(all, object)
+		}
+	}
+	return all
+}

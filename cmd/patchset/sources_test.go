@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+const fromUpstream = "  sourceRef: {kind: GitRepository, name: upstream}\n"
+
+func TestDirectories(t *testing.T) {
+	command := patchset(t, fixture.Files{
+		"patchset.yaml":                 fixture.PatchSet("test", "  ignore: |\n    drafts/\n    !drafts/ready.yaml\n"),
+		"a.json":                        `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"value": "\/"}}`,
+		"b/kustomization.yaml":          "bases: [../.base]\ncommonLabels: {}\nresources: [z.yaml, c.yaml]\n",
+		"b/z.yaml":                      savedAs(t, fixture.ConfigMap("z", "1"), "utf-16 bom crlf"),
+		"b/c.yaml":                      fixture.ConfigMap("c", "1"),
+		"b/unused.yaml":                 "[",
+		".base/kustomization.yaml":      "resources: []",
+		"drafts/broken.yaml":            "[",
+		"drafts/old/kustomization.yaml": "[",
+		"drafts/ready.yaml":             fixture.ConfigMap("ready", "1"),
+	})
+	want := objects(t, fixture.Stream(fixture.ConfigMap("a", "/"), fixture.ConfigMap("z", "1"), fixture.ConfigMap("c", "1"), fixture.ConfigMap("ready", "1")))
+	for range 2 { // the second run must not read what the first wrote
+		assert.Equal(t, fixture.Outcome{}, command.Run(t, "render", "-o", "out", "--report", "report.json"))
+		assert.Equal(t, want, objects(t, fixture.Read(t, filepath.Join(command.Dir, "out", "manifests.yaml"))))
+	}
+
+	fixture.Files{"a.json": "{"}.WriteInto(t, command.Dir)
+	assert.Equal(t, 1, command.Run(t, "render", "-o", "out", "--report", "report.json").Code)
+	assert.Equal(t, want, objects(t, fixture.Read(t, filepath.Join(command.Dir, "out", "manifests.yaml"))), "the last good output stays")
+	assert.Contains(t, fixture.Read(t, filepath.Join(command.Dir, "report.json")), `"ok": false`)
+}
+
+func TestNothingLeavesItsSource(t *testing.T) {
+	library := func(spec string) fixture.Files {
+		return fixture.Files{"checkout/lib/lib.yaml": fixture.PatchSet("lib", spec), "checkout/a.yaml": fixture.ConfigMap("a", "1")}
+	}
+	const withLibrary = "  patchesFrom: [{sourceRef: {kind: GitRepository, name: upstream}, path: lib}]\n"
+	for name, test := range map[string]struct {
+		files fixture.Files
+		spec  string
+	}{
+		"a link to a file":      {files: fixture.Files{"checkout/a.yaml": fixture.LinkTo + "../outside/a.yaml"}},
+		"a link to a directory": {files: fixture.Files{"checkout/sub": fixture.LinkTo + "../outside"}},
+		"a path through a link": {files: fixture.Files{"checkout/sub": fixture.LinkTo + "../outside"}, spec: "  path: sub/a.yaml\n"},
+		"a resource":            {files: fixture.Files{"checkout/kustomization.yaml": "resources: [../outside/a.yaml]"}},
+		"a generator's link":    {files: fixture.Files{"checkout/kustomization.yaml": "configMapGenerator: [{name: a, files: [a]}]", "checkout/a": fixture.LinkTo + "../outside/a.yaml"}},
+		"a library's patch":     {files: library("  patches: [{path: ../../outside/a.yaml}]\n"), spec: withLibrary},
+		"a library's schemas":   {files: library("  schemas: [{path: ../../outside}]\n"), spec: withLibrary},
+	} {
+		test.files["patchset.yaml"], test.files["outside/a.yaml"] = fixture.PatchSet("test", fromUpstream+test.spec), fixture.ConfigMap("a", "private")
+		got := patchset(t, test.files).Run(t, "render", "--source", "upstream=checkout")
+		assert.Equal(t, 1, got.Code, name)
+		assert.Contains(t, got.Stderr, "leaves its source", name)
+	}
+
+	loop := patchset(t, fixture.Files{"patchset.yaml": fixture.PatchSet("test", "  path: in\n"), "in/sub/loop": fixture.LinkTo + ".."})
+	assert.Contains(t, loop.Run(t, "render").Stderr, "in/sub/loop: the link leads to a directory that it is in")
+}
+
+func TestKustomizeFetchesNothingUnasked(t *testing.T) {
+	server := fixture.NewFileServer(t)
+	url := server.Put("/a.yaml", []byte(fixture.ConfigMap("remote", "1")))
+	plugin := "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, path: '" + url + "'}"
+	kustomizations := []fixture.Files{
+		{"transformer.yaml": plugin, "kustomization.yaml": "transformers: [transformer.yaml]"},
+		{"plugins/a.yaml": plugin, "plugins/kustomization.yaml": "resources: [a.yaml]", "kustomization.yaml": "transformers: [plugins]"},
+		{"plugins/kustomization.yaml": "patches: []", "kustomization.yaml": "transformers: [plugins]"},
+		{"kustomization.yaml": fmt.Sprintf("transformers: [%q]", plugin)},
+	}
+	for _, field := range []string{
+		"resources: [URL]", "Resources: [URL]", "bases: [URL]", "components: [URL]", "crds: [URL]", "configurations: [URL]", "generators: [URL]",
+		"openapi: {path: URL}", "patches: [{path: URL}]", "patchesStrategicMerge: [URL]", "patchesJson6902: [{path: URL}]", "replacements: [{path: URL}]",
+		"configMapGenerator: [{name: a, files: [key=URL]}]", "secretGenerator: [{name: a, envs: [URL]}]",
+	} {
+		kustomizations = append(kustomizations, fixture.Files{"kustomization.yaml": strings.ReplaceAll(field, "URL", url)})
+	}
+	for _, files := range kustomizations {
+		files["patchset.yaml"] = fixture.PatchSet("test", "  path: .\n")
+		assert.Contains(t, patchset(t, files).Run(t, "render").Stderr, "--allow-remote-bases", files["kustomization.yaml"])
+	}
+	assert.Zero(t, server.Requests.Load())
+
+	base := fixture.NewRepository(t, fixture.Files{"base/kustomization.yaml": "resources: [b.yaml]", "base/b.yaml": fixture.ConfigMap("base", "1")})
+	allowed := patchset(t, fixture.Files{
+		"patchset.yaml":               fixture.PatchSet("test", fromUpstream),
+		"checkout/kustomization.yaml": fmt.Sprintf("resources: ['%s', '%s//base?ref=main']", url, base.URL),
+	})
+	assert.Len(t, objects(t, allowed.Output(t, "render", "--source", "upstream=checkout", "--allow-remote-bases")), 2)
+}

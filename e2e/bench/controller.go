@@ -1,0 +1,144 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
+	"github.com/fluxcd/pkg/apis/meta"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/e2e/stack"
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+const rounds = 15
+
+// follow returns a function that waits for the next event on an object of a kind that passes a test.
+func follow[Object client.Object](t fixture.T, tenant *stack.Namespace, list client.ObjectList) func(passes func(Object) bool) Object {
+	watcher, err := tenant.Watch(t.Context(), list, client.InNamespace(tenant.Name))
+	require.NoError(t, err)
+	t.Cleanup(watcher.Stop)
+	return func(passes func(Object) bool) Object {
+		for {
+			var event watch.Event
+			select {
+			case event = <-watcher.ResultChan():
+			case <-time.After(time.Minute):
+			}
+			object, ok := event.Object.(Object)
+			require.True(t, ok, "what was awaited did not happen")
+			if passes(object) {
+				return object
+			}
+		}
+	}
+}
+
+func (b *bench) coldStart(cluster *stack.Cluster) {
+	const patchSets, sources, idle = 500, 5, 30 * time.Second
+	tenant := cluster.NewNamespace(b.t, nil)
+	tenant.Shard = "cold"
+	for i := range sources {
+		tenant.Publish(fmt.Sprint("source-", i), fixture.Files{"all.yaml": fixture.Bundle(fmt.Sprint("lantern-", i), 1_020_000)})
+	}
+	for i := range patchSets {
+		tenant.Apply(fixture.PatchSet(fmt.Sprint("p", i), fmt.Sprintf(
+			"  interval: 20s\n  sourceRef: {kind: ExternalArtifact, name: source-%d}\n  containerPatches: [{patch: 'workingDir: /%d'}]\n", i%sources, i)))
+	}
+	next, ready, start := follow[*v1alpha1.PatchSet](b.t, tenant, &v1alpha1.PatchSetList{}), map[string]bool{}, time.Now()
+	controller := cluster.StartController(b.t, b.controller, "--watch-label-selector="+stack.ShardLabel+"=cold")
+	defer controller.Kill()
+	for len(ready) < patchSets {
+		ready[next(func(p *v1alpha1.PatchSet) bool { return p.Status.State == v1alpha1.StateReady }).Name] = true
+	}
+	elapsed := time.Since(start)
+	time.Sleep(5 * time.Second) // the last events are sent in the background
+	writes := controller.Writes()
+	time.Sleep(idle)
+	table("Cold start", "PatchSets", "All Ready after", "Peak memory", "Writes in 30 idle seconds, at an interval of 20")
+	row("500, on five sources of 1 MB", fmt.Sprintf("%.1f s", elapsed.Seconds()), mib(b.peakMemory(controller.PID())), fmt.Sprint(controller.Writes()-writes))
+}
+
+func (b *bench) peakMemory(pid int) float64 {
+	status := fixture.Read(b.t, fmt.Sprintf("/proc/%d/status", pid))
+	kibibytes, err := strconv.ParseFloat(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(status)[1], 64)
+	require.NoError(b.t, err)
+	return kibibytes * 1024
+}
+
+// latency is one PatchSet on a bundle, whose sources the benchmark updates as source-controller would.
+type latency struct {
+	*stack.Namespace
+	input    *bundle
+	next     func(func(*sourcev1.ExternalArtifact) bool) *sourcev1.ExternalArtifact
+	revision string
+}
+
+// await waits for the PatchSet's next artifact, and returns the time since its source's update was seen.
+func (l *latency) await(source string, artifact meta.Artifact) float64 {
+	l.SetArtifact(source, artifact)
+	l.next(func(e *sourcev1.ExternalArtifact) bool {
+		return e.Name == source && e.Status.Artifact.HasDigest(artifact.Digest)
+	})
+	start := time.Now()
+	l.revision = l.next(func(e *sourcev1.ExternalArtifact) bool {
+		return e.Name == "bench" && e.Status.Artifact != nil && e.Status.Artifact.Revision != l.revision
+	}).Status.Artifact.Revision
+	elapsed := time.Since(start)
+	l.AwaitReady("bench")
+	time.Sleep(100 * time.Millisecond) // so that one round does not run into the next
+	return elapsed.Seconds()
+}
+
+func (l *latency) source(round int) meta.Artifact {
+	return l.Serve(fixture.Files{"all.yaml": l.input.text, "round.yaml": fixture.ConfigMap("round", fmt.Sprint(round))})
+}
+
+func (l *latency) patches(round int) meta.Artifact {
+	return l.Serve(fixture.Files{"patch.yaml": replicasPatch(l.input.deployment, round+5)})
+}
+
+func (b *bench) latencies(cluster *stack.Cluster) {
+	controller := cluster.StartController(b.t, b.controller, "--watch-label-selector=!"+stack.ShardLabel)
+	table("Controller", "Input", "New source revision to artifact", "Patch-only commit to artifact", "Speed-up on kustomize", "Downloads of the source for it")
+	for _, input := range b.bundles {
+		l := &latency{Namespace: cluster.NewNamespace(b.t, nil), input: input}
+		l.next = follow[*sourcev1.ExternalArtifact](b.t, l.Namespace, &sourcev1.ExternalArtifactList{})
+		l.SetArtifact("patches", l.patches(0))
+		l.Apply(fixture.PatchSet("bench", "  sourceRef: {kind: ExternalArtifact, name: upstream}\n  patchesFrom: [{sourceRef: {kind: ExternalArtifact, name: patches}}]\n"))
+		var fromSource, fromPatch []float64
+		for round := range rounds {
+			fromSource = append(fromSource, l.await("upstream", l.source(round)))
+		}
+		downloads := controller.Metric("patchset_downloads_total")
+		for round := range rounds {
+			fromPatch = append(fromPatch, l.await("patches", l.patches(round+1)))
+		}
+		row(input.name, ms(median(fromSource)), ms(median(fromPatch)), times(input.kustomize, median(fromPatch)),
+			fmt.Sprint(controller.Metric("patchset_downloads_total")-downloads-rounds))
+	}
+	fmt.Printf("\nFlux then takes %s to apply an artifact of one Deployment.\n", ms(b.fluxLatency(cluster)))
+}
+
+func (b *bench) fluxLatency(cluster *stack.Cluster) float64 {
+	cluster.StartFlux(b.t)
+	tenant := cluster.NewNamespace(b.t, nil)
+	next := follow[*kustomizev1.Kustomization](b.t, tenant, &kustomizev1.KustomizationList{})
+	tenant.Apply(tenant.Kustomization("ExternalArtifact", "upstream"))
+	var samples []float64
+	for round := range rounds {
+		artifact := tenant.Publish("upstream", fixture.Files{"a.yaml": fixture.Deployment(fmt.Sprint("round-", round))})
+		start := time.Now()
+		next(func(k *kustomizev1.Kustomization) bool { return k.Status.LastAppliedRevision == artifact.Revision })
+		samples = append(samples, time.Since(start).Seconds())
+		time.Sleep(200 * time.Millisecond)
+	}
+	return median(samples)
+}

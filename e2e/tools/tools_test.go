@@ -1,0 +1,123 @@
+//go:build e2e
+
+// Package tools tests PatchSet inside other programs: real kustomize and Helm, and the image's build.
+package tools
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/patchset-dev/patchset/e2e/stack"
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+const patches = `
+  patches:
+  - target: {kind: Lamp}
+    patch: 'spec: {wicks: [{name: new}]}'
+  containerPatches:
+  - containers: {names: [manager]}
+    patch: 'tty: true'
+`
+
+func provider() string {
+	return fixture.Stream(fixture.LampCRD("a.test", "name"), fixture.Lamp("a.test", "[{name: old}]"), fixture.Deployment("lantern"))
+}
+
+func tool(t *testing.T, name string, files fixture.Files) fixture.Command {
+	return fixture.Command{Path: filepath.Join(fixture.Tool(t, name), name), Dir: files.Write(t), Env: []string{"HOME=" + t.TempDir()}}
+}
+
+func list(t *testing.T, manifests, kind string, path ...string) []any {
+	for _, object := range stack.Objects(t, manifests) {
+		if object.GetKind() == kind {
+			items, _, err := unstructured.NestedSlice(object.Object, path...)
+			require.NoError(t, err)
+			return items
+		}
+	}
+	require.Fail(t, "no "+kind, manifests)
+	return nil
+}
+
+func assertPatched(t *testing.T, manifests string) {
+	assert.Equal(t, []any{map[string]any{"name": "new"}, map[string]any{"name": "old"}}, list(t, manifests, "Lamp", "spec", "wicks"))
+	assert.Contains(t, manifests, "tty: true")
+}
+
+func TestKustomizeFunction(t *testing.T) {
+	binary := fixture.Build(t, "patchset")
+	build := func(spec string) fixture.Outcome {
+		const function = "metadata:\n  name: function\n  annotations:\n    config.kubernetes.io/function: |\n      exec: {path: patchset, args: [fn]}\n"
+		kustomize := tool(t, "kustomize", fixture.Files{
+			"kustomization.yaml": "resources: [provider.yaml]\ntransformers: [patchset.yaml]\nconfigMapGenerator: [{name: settings, literals: [a=b]}]\n",
+			"provider.yaml":      provider(),
+			"patchset.yaml":      strings.Replace(fixture.PatchSet("function", spec), "metadata: {name: function}\n", function, 1),
+			"annotations.yaml":   "metadata: {annotations: {$patch: replace, team: lamps}}",
+		})
+		kustomize.Env = append(kustomize.Env, fixture.OnPath(binary))
+		return kustomize.Run(t, "build", "--enable-alpha-plugins", "--enable-exec")
+	}
+	built := build(strings.Replace(patches, "  containerPatches:", "  - {target: {kind: ConfigMap}, path: annotations.yaml}\n  containerPatches:", 1))
+	require.Zero(t, built.Code, built.Stderr)
+	assertPatched(t, built.Stdout)
+	assert.Regexp(t, `team: lamps\n  name: settings-\w{10}\n`, built.Stdout, "kustomize still knows its generated object")
+
+	failed := build(strings.Replace(patches, "manager", "manger", 1))
+	assert.Equal(t, 1, failed.Code)
+	assert.Contains(t, failed.Stderr, `near: "manager"`)
+}
+
+func TestHelmPostRenderer(t *testing.T) {
+	helm := tool(t, "helm", fixture.Files{
+		"chart/Chart.yaml":              "apiVersion: v2\nname: lantern\nversion: 1.0.0\n",
+		"chart/templates/provider.yaml": provider(),
+		"patchset.yaml":                 fixture.PatchSet("chart", patches),
+		"missing.yaml":                  fixture.PatchSet("chart", strings.Replace(patches, "manager", "manger", 1)),
+	})
+	helm.Env = append(helm.Env, fixture.OnPath(fixture.Build(t, "patchset")), "HELM_DATA_HOME="+t.TempDir())
+	helm.Output(t, "plugin", "install", fixture.Root("config", "helm"))
+
+	rendered := helm.Output(t, "template", "./chart", "--post-renderer", "patchset")
+	assertPatched(t, rendered)
+	assert.Contains(t, rendered, "# Source: lantern/templates/provider.yaml")
+
+	failed := helm.Run(t, "template", "./chart", "--post-renderer", "patchset", "--post-renderer-args", "--file=missing.yaml")
+	assert.Equal(t, 1, failed.Code)
+	assert.Contains(t, failed.Stderr, `near: "manager"`)
+}
+
+func TestArgoCDComponent(t *testing.T) {
+	repoServer := strings.Replace(fixture.Deployment("argocd-repo-server"), "      containers:", "      volumes: [{name: var-files}, {name: plugins}]\n      containers:", 1)
+	kustomize := tool(t, "kustomize", fixture.Files{
+		"kustomization.yaml": "resources: [argo.yaml]\ncomponents: [sidecar]\n", "argo.yaml": repoServer,
+		"sidecar": fixture.LinkTo + fixture.Root("config", "argocd"),
+	})
+	built := kustomize.Output(t, "build")
+	values := "kind: Values\n" + fixture.Read(t, fixture.Root("config", "argocd", "helm-values.yaml"))
+	assert.Equal(t, list(t, values, "Values", "repoServer", "extraContainers"), list(t, built, "Deployment", "spec", "template", "spec", "containers")[1:])
+	assert.Equal(t, list(t, values, "Values", "repoServer", "volumes"), list(t, built, "Deployment", "spec", "template", "spec", "volumes")[2:])
+}
+
+func TestLibrarySamples(t *testing.T) {
+	samples := fixture.Root("config", "samples")
+	upstream := fixture.Files{
+		"config/default/upstream.yaml": fixture.Read(t, filepath.Join(samples, "quickstart", "upstream.yaml")), "metadata.yaml": "releaseSeries: []\n",
+	}.Write(t)
+	patchset := fixture.Command{Path: fixture.Build(t, "patchset"), Dir: samples}
+	for _, region := range []string{"east", "west"} {
+		rendered := patchset.Output(t, "render", "--strict", "-f", "library/clusters/"+region+".yaml", "--source", "lantern="+upstream, "--source", "platform=library")
+		assert.Regexp(t, "(?s)value: "+region+".*cpu: 10m.*runAsNonRoot.*key: infra", rendered)
+	}
+	wrapped := stack.Objects(t, patchset.Output(t, "render", "-f", "cluster-api-operator/patchset.yaml", "--source", "lantern="+upstream))[0]
+	provider := stack.Objects(t, fixture.Read(t, filepath.Join(samples, "cluster-api-operator", "provider.yaml")))[0]
+	selector, _, err := unstructured.NestedStringMap(provider.Object, "spec", "fetchConfig", "selector", "matchLabels")
+	require.NoError(t, err)
+	assert.Subset(t, wrapped.GetLabels(), selector)
+	assert.Equal(t, provider.GetNamespace(), wrapped.GetNamespace())
+}
