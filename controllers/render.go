@@ -45,10 +45,9 @@ func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 		return last.cause
 	}
 	r.stalls.Delete(name)
-	if err := r.markRendering(ctx); err != nil {
-		return err
-	}
+	done := r.showProgress(ctx)
 	result, groups, err := r.runRenderer(ctx, given)
+	done()
 	r.metrics.countRender(err)
 	if err == nil {
 		return r.keep(result, given, groups)
@@ -74,15 +73,18 @@ func (r *reconciliation) runRenderer(ctx context.Context, given *inputs) (result
 
 // keep stores a result, and describes it in the status.
 func (r *reconciliation) keep(result *render.Result, given *inputs, groups []string) error {
+	// Flux wakes only for a new revision, so the revision is the output's own digest.
+	digest := make(chan string, 1)
+	go func() { digest <- result.Manifests.Digest() }()
 	archive, err := publish.Archive(result.Manifests)
 	if err != nil {
 		return err
 	}
-	// Flux wakes only for a new revision, so the revision is the output's own digest.
-	artifact, err := r.store.Put(client.ObjectKeyFromObject(r.patchSet), "latest@"+result.Manifests.Digest(), archive)
+	artifact, err := r.store.Put(client.ObjectKeyFromObject(r.patchSet), archive)
 	if err != nil {
 		return err
 	}
+	artifact.Revision = "latest@" + <-digest
 	artifact.Metadata = map[string]string{originRevisionKey: given.sources[0].origin}
 	status := &r.patchSet.Status
 	if status.Artifact.HasDigest(artifact.Digest) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	eventv1 "github.com/fluxcd/pkg/apis/event/v1beta1"
 	"github.com/fluxcd/pkg/apis/meta"
@@ -38,16 +39,38 @@ func (r *reconciliation) markSuspended(ctx context.Context) error {
 	return r.saveStatus(ctx)
 }
 
-// markRendering leaves a failure of this generation standing, so that it does not flicker with each retry.
-func (r *reconciliation) markRendering(ctx context.Context) error {
-	if ready := conditions.Get(r.patchSet, meta.ReadyCondition); conditions.IsFalse(r.patchSet, meta.ReadyCondition) && ready.ObservedGeneration == r.patchSet.Generation {
-		return nil
+// showProgress says that a render is under way: at once for a new spec, and otherwise only if the
+// render is slow, since the write can take longer than the render. The status is the caller's again
+// once it has called done.
+func (r *reconciliation) showProgress(ctx context.Context) (done func()) {
+	const slow = 100 * time.Millisecond
+	if r.patchSet.Status.ObservedGeneration != r.patchSet.Generation {
+		r.markRendering(ctx)
+		return func() {}
 	}
+	if conditions.IsFalse(r.patchSet, meta.ReadyCondition) {
+		return func() {} // a failure stands, rather than flicker with each retry
+	}
+	written := make(chan struct{})
+	timer := time.AfterFunc(slow, func() {
+		defer close(written)
+		r.markRendering(ctx)
+	})
+	return func() {
+		if !timer.Stop() {
+			<-written
+		}
+	}
+}
+
+func (r *reconciliation) markRendering(ctx context.Context) {
 	const message = "rendering"
 	conditions.MarkReconciling(r.patchSet, meta.ProgressingReason, message)
 	conditions.MarkUnknown(r.patchSet, meta.ReadyCondition, meta.ProgressingReason, message)
 	r.patchSet.Status.State = v1alpha1.StateRendering
-	return r.saveStatus(ctx)
+	if err := r.saveStatus(ctx); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "cannot show progress") // the render is still worth having
+	}
 }
 
 // conclude writes the final status of a pass, whose outcome is nil or a failure.

@@ -10,6 +10,7 @@ import (
 	"github.com/fluxcd/pkg/apis/meta"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,7 +23,8 @@ const rounds = 15
 
 // follow returns a function that waits for the next event on an object of a kind that passes a test.
 func follow[Object client.Object](t fixture.T, tenant *stack.Namespace, list client.ObjectList) func(passes func(Object) bool) Object {
-	watcher, err := tenant.Watch(t.Context(), list, client.InNamespace(tenant.Name))
+	// Version 0 starts from the API server's cache, which need not wait for etcd to confirm that it is current.
+	watcher, err := tenant.Watch(t.Context(), list, &client.ListOptions{Namespace: tenant.Name, Raw: &metav1.ListOptions{ResourceVersion: "0"}})
 	require.NoError(t, err)
 	t.Cleanup(watcher.Stop)
 	return func(passes func(Object) bool) Object {
@@ -33,7 +35,7 @@ func follow[Object client.Object](t fixture.T, tenant *stack.Namespace, list cli
 			case <-time.After(time.Minute):
 			}
 			object, ok := event.Object.(Object)
-			require.True(t, ok, "what was awaited did not happen")
+			require.True(t, ok, "what was awaited did not happen: %v", event.Object)
 			if passes(object) {
 				return object
 			}
@@ -41,10 +43,19 @@ func follow[Object client.Object](t fixture.T, tenant *stack.Namespace, list cli
 	}
 }
 
-func (b *bench) coldStart(cluster *stack.Cluster) {
+// withCluster returns the benchmark with a cluster that ends when it is closed, so that it slows no other.
+func (b *bench) withCluster() (own *bench, cluster *stack.Cluster, closeCluster func()) {
+	t := fixture.NewStandalone(b.t.Context())
+	own = new(*b)
+	own.t = t
+	return own, stack.NewCluster(t), t.Close
+}
+
+func (b *bench) coldStart() {
+	b, cluster, closeCluster := b.withCluster()
+	defer closeCluster()
 	const patchSets, sources, idle = 500, 5, 30 * time.Second
 	tenant := cluster.NewNamespace(b.t, nil)
-	tenant.Shard = "cold"
 	for i := range sources {
 		tenant.Publish(fmt.Sprint("source-", i), fixture.Files{"all.yaml": fixture.Bundle(fmt.Sprint("lantern-", i), 1_020_000)})
 	}
@@ -53,8 +64,7 @@ func (b *bench) coldStart(cluster *stack.Cluster) {
 			"  interval: 20s\n  sourceRef: {kind: ExternalArtifact, name: source-%d}\n  containerPatches: [{patch: 'workingDir: /%d'}]\n", i%sources, i)))
 	}
 	next, ready, start := follow[*v1alpha1.PatchSet](b.t, tenant, &v1alpha1.PatchSetList{}), map[string]bool{}, time.Now()
-	controller := cluster.StartController(b.t, b.controller, "--watch-label-selector="+stack.ShardLabel+"=cold")
-	defer controller.Kill()
+	controller := cluster.StartController(b.t, b.controller)
 	for len(ready) < patchSets {
 		ready[next(func(p *v1alpha1.PatchSet) bool { return p.Status.State == v1alpha1.StateReady }).Name] = true
 	}
@@ -105,8 +115,10 @@ func (l *latency) patches(round int) meta.Artifact {
 	return l.Serve(fixture.Files{"patch.yaml": replicasPatch(l.input.deployment, round+5)})
 }
 
-func (b *bench) latencies(cluster *stack.Cluster) {
-	controller := cluster.StartController(b.t, b.controller, "--watch-label-selector=!"+stack.ShardLabel)
+func (b *bench) latencies() {
+	b, cluster, closeCluster := b.withCluster()
+	defer closeCluster()
+	controller := cluster.StartController(b.t, b.controller)
 	table("Controller", "Input", "New source revision to artifact", "Patch-only commit to artifact", "Speed-up on kustomize", "Downloads of the source for it")
 	for _, input := range b.bundles {
 		l := &latency{Namespace: cluster.NewNamespace(b.t, nil), input: input}

@@ -48,12 +48,11 @@ func main() {
 	}
 	fixture.Command{Path: "go", Dir: fixture.Root(), Env: []string{"CGO_ENABLED=0"}}.Output(t, "build", "-o", b.probe, "./e2e/bench/probe")
 	b.onePatch()
+	b.latencies()
 	b.manyPatches()
 	b.scaling()
 	b.startUp()
-	cluster := stack.NewCluster(t)
-	b.coldStart(cluster)
-	b.latencies(cluster)
+	b.coldStart()
 }
 
 func readBundles(t fixture.T, dir string) []*bundle {

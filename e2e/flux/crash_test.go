@@ -48,10 +48,10 @@ func TestCrashRecovery(t *testing.T) {
 
 	random, interrupted := rand.New(rand.NewPCG(4, 20)), 0
 	for round := 1; round <= 20; round++ {
-		tenant.Publish("upstream", fixture.Files{"all.yaml": version(round)})
+		source := tenant.Publish("upstream", fixture.Files{"all.yaml": version(round)})
 		time.Sleep(time.Duration(random.IntN(120)) * time.Millisecond)
 		crashing.Kill()
-		if stack.AwaitObject(tenant, "lantern", func(*v1alpha1.PatchSet) bool { return true }).Status.State == v1alpha1.StateRendering {
+		if status := stack.AwaitObject(tenant, "lantern", func(*v1alpha1.PatchSet) bool { return true }).Status; status.Sources[0].Digest != source.Digest {
 			interrupted++
 		}
 		switch round % 4 {

@@ -26,7 +26,7 @@ func newCmpCommand() *cobra.Command {
 		if err := conclude(cmd, result); err != nil {
 			return err
 		}
-		return writeBuffered(cmd.OutOrStdout(), result.Manifests)
+		return writeTo(cmd.OutOrStdout(), result.Manifests)
 	})
 	bindSchemas(generate, &schemas)
 	cmd.AddCommand(

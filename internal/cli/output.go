@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -87,11 +86,9 @@ func asJSON(facts *report.Report) *bytes.Buffer {
 	return &text
 }
 
-func writeBuffered(out io.Writer, content io.WriterTo) error {
-	const size = 64 << 10
-	buffer := bufio.NewWriterSize(out, size)
-	_, err := content.WriteTo(buffer)
-	return errors.Join(err, buffer.Flush())
+func writeTo(out io.Writer, content io.WriterTo) error {
+	_, err := content.WriteTo(out)
+	return err
 }
 
 // writeFile replaces a file whole or not at all. What is not a plain file, such as a pipe, is written to.
@@ -101,7 +98,7 @@ func writeFile(path string, content io.WriterTo) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(writeBuffered(file, content), file.Close())
+		return errors.Join(writeTo(file, content), file.Close())
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -111,7 +108,7 @@ func writeFile(path string, content io.WriterTo) error {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	defer os.Remove(temporary.Name())
-	if err := errors.Join(writeBuffered(temporary, content), temporary.Chmod(0o644), temporary.Close()); err != nil {
+	if err := errors.Join(writeTo(temporary, content), temporary.Chmod(0o644), temporary.Close()); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return os.Rename(temporary.Name(), path)

@@ -35,7 +35,7 @@ func newRenderCommand() *cobra.Command {
 			if dir != "" {
 				return writeFile(file, done.Manifests)
 			}
-			return writeBuffered(cmd.OutOrStdout(), done.Manifests)
+			return writeTo(cmd.OutOrStdout(), done.Manifests)
 		}),
 	}
 	in.bind(cmd)

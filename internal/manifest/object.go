@@ -51,6 +51,20 @@ type Object struct {
 	parse  sync.Once
 	root   *node.Node
 	err    error
+
+	// What is made from the object is kept with it, and so lasts just as long in a cache.
+	written  memo[string]
+	deflated memo[[]byte]
+}
+
+type memo[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (m *memo[T]) get(compute func() T) T {
+	m.once.Do(func() { m.value = compute() })
+	return m.value
 }
 
 // NewObject returns the object that a tree describes.
@@ -124,7 +138,7 @@ func (o *Object) Text() string {
 	if o.source.text != "" {
 		return o.source.text
 	}
-	return o.root.YAML()
+	return o.written.get(o.root.YAML)
 }
 
 // TextStart returns the position of the first line of Text.

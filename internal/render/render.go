@@ -41,7 +41,7 @@ type renderer struct {
 	catalog *schema.Catalog
 	index   *target.Index
 	// stopped is true once going on has no use.
-	stopped bool
+	stopped      bool
 	step, misses int
 }
 

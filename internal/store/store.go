@@ -59,13 +59,13 @@ func New(options *config.Options) (*Store, error) {
 // Lost gives the owner of each published artifact whose file has gone missing or been damaged.
 func (s *Store) Lost() <-chan types.NamespacedName { return s.lost }
 
-func (s *Store) artifactFor(owner types.NamespacedName, revision, file string) meta.Artifact {
-	return s.files.NewArtifactFor(v1alpha1.Kind, &metav1.ObjectMeta{Namespace: owner.Namespace, Name: owner.Name}, revision, file)
+func (s *Store) artifactFor(owner types.NamespacedName, file string) meta.Artifact {
+	return s.files.NewArtifactFor(v1alpha1.Kind, &metav1.ObjectMeta{Namespace: owner.Namespace, Name: owner.Name}, "", file)
 }
 
-// Put writes an archive, whole or not at all.
-func (s *Store) Put(owner types.NamespacedName, revision string, archive []byte) (*meta.Artifact, error) {
-	artifact := s.artifactFor(owner, revision, fmt.Sprintf("%x%s", sha256.Sum256(archive), extension))
+// Put writes an archive, whole or not at all, and returns its artifact without a revision.
+func (s *Store) Put(owner types.NamespacedName, archive []byte) (*meta.Artifact, error) {
+	artifact := s.artifactFor(owner, fmt.Sprintf("%x%s", sha256.Sum256(archive), extension))
 	if err := s.files.MkdirAll(artifact); err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (s *Store) Remove(owner types.NamespacedName) error {
 	s.lock.Lock()
 	delete(s.live, owner)
 	s.lock.Unlock()
-	_, err := s.files.RemoveAll(s.artifactFor(owner, "", "any"))
+	_, err := s.files.RemoveAll(s.artifactFor(owner, "any"))
 	return err
 }
 

@@ -25,9 +25,9 @@ func TestStore(t *testing.T) {
 		artifacts.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/"+path, nil))
 		return response.Code
 	}
-	live, err := artifacts.Put(owner, "1", []byte("live"))
+	live, err := artifacts.Put(owner, []byte("live"))
 	require.NoError(t, err)
-	stale, err := artifacts.Put(owner, "2", []byte("stale"))
+	stale, err := artifacts.Put(owner, []byte("stale"))
 	require.NoError(t, err)
 
 	t.Log("collection spares the live artifact, however old")
