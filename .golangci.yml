@@ -18,6 +18,12 @@ linters:
     - unconvert
     - unparam
   settings:
+    errcheck:
+      # It has recorded the problem; the result is only there to take a hint.
+      exclude-functions: ["(*github.com/patchset-dev/patchset/internal/merge.Merger).fail"]
+    staticcheck:
+      # Position.String() says more than a promoted String() would.
+      checks: [all, -QF1008]
     funlen: {lines: 50, statements: 40}
     gocognit: {min-complexity: 22}
   exclusions:
@@ -25,6 +31,8 @@ linters:
     rules:
       # A test is as long as its table.
       - {path: _test\.go, linters: [funlen]}
+issues:
+  max-same-issues: 0
 formatters:
   enable: [gofmt, goimports]
   settings:

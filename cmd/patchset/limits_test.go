@@ -58,7 +58,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"block nesting":     {fixture.Files{"in/a.yaml": object + deepBlock.String()}, 0, "in/a.yaml:204", "200 levels"},
 		"flow nesting":      {fixture.Files{"in/a.yaml": object + "a: " + strings.Repeat("[", 1_000_000)}, 0, "in/a.yaml", "200 levels"},
 		"JSON nesting":      {fixture.Files{"in/a.json": strings.Repeat("[", 1_000_000)}, 0, "in/a.json", "200 levels"},
-		"values":            {fixture.Files{"in/a.yaml": object + "a: [" + strings.Repeat("1,", limit.Marks) + "]"}, 0, "in/a.yaml", "4000000"},
+		"values":            {fixture.Files{"in/a.yaml": object + "a: [" + strings.Repeat("1,", limit.Values) + "]"}, 0, "in/a.yaml", "4000000"},
 		"documents":         {fixture.Files{"in/a.yaml": strings.Repeat("---\na\n", limit.Documents+1)}, 0, "in/a.yaml", "250000 documents"},
 		"aliases":           {fixture.Files{"in/a.yaml": object + aliasBomb()}, 0, "in/a.yaml", "alias expansion"},
 		"kustomize aliases": {fixture.Files{"in/kustomization.yaml": "resources: [a.yaml]", "in/a.yaml": object + aliasBomb()}, 0, "in/a.yaml", "alias expansion"},

@@ -95,3 +95,27 @@ func TestKustomizeFetchesNothingUnasked(t *testing.T) {
 	})
 	assert.Len(t, objects(t, allowed.Output(t, "render", "--source", "upstream=checkout", "--allow-remote-bases")), 2)
 }
+
+func TestKustomizeErrorsKeepTheirCauseAndNoSecret(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {password: hunter2}\n"
+	for kustomization, says := range map[string]string{
+		"helmCharts: [{name: chart}]":                                                   "enable-helm",
+		"resources: [missing.yaml]":                                                     "missing.yaml",
+		"resources: [nameless.yaml]":                                                    "missing metadata.name",
+		"secretGenerator: [{name: a, literals: [hunter2]}]":                             "literal source",
+		"secretGenerator: [{name: a, literals: [a=hunter2, a=hunter2]}]":                "illegally repeats",
+		"secretGenerator: [{name: a, literals: 'a=hunter2'}]":                           "invalid Kustomization",
+		fmt.Sprintf("patches: [{patch: %q}]", secret+"  bad: ["):                        "unable to parse",
+		fmt.Sprintf("patches: [{patch: %q}]", secret):                                   "no matches",
+		fmt.Sprintf("patchesStrategicMerge: [%q]", secret+"  bad: ["):                   "kustomize",
+		fmt.Sprintf("patches: [{patch: %q, target: {name: a}}]", secret+"---\n"+secret): "kustomize",
+		"resources: [secret.yaml]\npatches: [{target: {name: a}, patch: '[{\"op\": \"test\", \"path\": \"/stringData/password\", \"value\": \"b\"}]'}]": "test",
+	} {
+		got := patchset(t, fixture.Files{
+			"patchset.yaml": fixture.PatchSet("test", "  path: .\n"), "kustomization.yaml": kustomization,
+			"secret.yaml": secret, "nameless.yaml": strings.Replace(secret, "name: a", "", 1),
+		}).Run(t, "render")
+		assert.Contains(t, got.Stderr, says)
+		assert.NotContains(t, got.Stderr, "hunter2")
+	}
+}

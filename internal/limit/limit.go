@@ -19,10 +19,8 @@ const (
 	Documents = 250_000
 	// Depth bounds the nesting of maps and lists.
 	Depth = 200
-	// Marks bounds the line breaks and punctuation of one document, and with that its values.
-	Marks = 4_000_000
-	// Values bounds the values that one render holds in memory for its input.
-	Values = 8_000_000
+	// Values bounds the keys and values that one render parses, which take far more memory than their text.
+	Values = 4_000_000
 	// AliasBytes bounds what expanding YAML aliases adds to the input.
 	AliasBytes = 32 * MiB
 	// GrowthBytes bounds what variables and patches add to the input.
@@ -45,6 +43,11 @@ func ExceededBytes(what string, most int64) error {
 // TooDeep returns the error for nesting past Depth.
 func TooDeep() error {
 	return Exceeded("nesting is", Depth, "levels")
+}
+
+// TooManyDocuments returns the error for a file past Documents.
+func TooManyDocuments() error {
+	return Exceeded("the file is", Documents, "documents")
 }
 
 // Budget counts towards a limit. It is safe for concurrent use.
@@ -78,7 +81,7 @@ func NewUsage() *Usage {
 	return &Usage{
 		Input:   Budget{most: InputBytes, exceeded: ExceededBytes("the input size is", InputBytes)},
 		Files:   Budget{most: Files, exceeded: Exceeded("the input is", Files, "files")},
-		Values:  Budget{most: Values, exceeded: Exceeded("the parsed input is", Values, "values")},
+		Values:  Budget{most: Values, exceeded: Exceeded("what must be parsed is", Values, "values, counted by lines and punctuation")},
 		Aliases: Budget{most: AliasBytes, exceeded: ExceededBytes("alias expansion is", AliasBytes)},
 		Growth:  Budget{most: GrowthBytes, exceeded: ExceededBytes("growth through patches and variables is", GrowthBytes)},
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/node"
 )
 
-func read(name, data string) (objects []*Object, problems diag.List) {
-	for _, document := range Read([]File{{Name: name, Data: data}}, limit.NewUsage()) {
+func read(data string) (objects []*Object, problems diag.List) {
+	for _, document := range Read([]File{{Name: "in.yaml", Data: data}}, limit.NewUsage()) {
 		objects, problems = append(objects, document.Objects...), append(problems, document.Problems...)
 	}
 	return objects, problems
@@ -39,7 +39,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"no final newline": strings.TrimSuffix(clean, "\n"),
 		"markers":          "%YAML 1.1\n--- \n" + first + "...\n\t\n---\t\n" + second + "---",
 	} {
-		objects, problems := read("in.yaml", saved)
+		objects, problems := read(saved)
 		assert.Empty(t, problems, name)
 		assert.Equal(t, clean, Write(objects).String(), name)
 	}
@@ -50,19 +50,21 @@ func TestFaultsHaveTheirFileAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		good + "a: b\n c: d: e\n":           "in.yaml:9: bad YAML",
 		good + "# note\nkind: Pod\n":        "in.yaml:9: the document has no apiVersion and no metadata.name",
+		good + "a:\n\tb: c\n":               "indent with spaces",
+		good + "a:\u00a0b\nc: d\n":          "no-break space",
 		good + "just words\n":               "in.yaml:8: the document is not a Kubernetes object",
 		good + "a: caf\xe9\n":               "in.yaml:8: this is not UTF-8 text",
 		good + "a: {{ .Values.a }}\n":       "in.yaml:8: bad YAML: a map key is a map",
 		good + "a: &a [*a]\n":               "in.yaml:8: bad YAML: an alias refers to a value that contains it",
 		good + "kind: List\nitems:\n- {}\n": "in.yaml:10: the document has no apiVersion",
 	} {
-		_, problems := read("in.yaml", text)
+		_, problems := read(text)
 		assert.ErrorContains(t, problems.Err(), want)
 	}
 }
 
 func TestOnlyListsOfObjectsAreFlattened(t *testing.T) {
-	objects, problems := read("in.yaml", fixture.Stream(
+	objects, problems := read(fixture.Stream(
 		"{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: PodList, items: [{metadata: {generateName: p-}}]}]}\n",
 		"{apiVersion: v1, kind: List, items: []}\n",
 		"{apiVersion: a.test/v1, kind: AllowList, metadata: {name: hosts}, items: [{host: a}]}\n",
@@ -123,11 +125,11 @@ func FuzzSplit(f *testing.F) {
 			first, _, _ := strings.Cut(part.text, "\n")
 			require.True(t, strings.HasSuffix(lines[part.start.Line-1], first))
 		}
-		objects, problems := read("in.yaml", data)
+		objects, problems := read(data)
 		if problems.Failed() {
 			return
 		}
-		again, problems := read("in.yaml", Write(objects).String())
+		again, problems := read(Write(objects).String())
 		require.Empty(t, problems)
 		require.Len(t, again, len(objects))
 		for i := range objects {

@@ -47,10 +47,9 @@ type Object struct {
 	Header *node.Node
 
 	// source is the document as it was written, if that can be output as it is.
-	source chunk
-	parse  sync.Once
-	root   *node.Node
-	err    error
+	source  chunk
+	parsing sync.Mutex
+	root    *node.Node
 
 	// What is made from the object is kept with it, and so lasts just as long in a cache.
 	written  memo[string]
@@ -116,21 +115,15 @@ func Describe(header *node.Node) *Object {
 
 // Root returns the object's tree, which is parsed when it is first needed.
 func (o *Object) Root(usage *limit.Usage) (*node.Node, error) {
-	o.parse.Do(func() {
-		if o.root != nil {
-			return
-		}
-		// The tree may outlive this render in a cache, so the render's budget must not decide it.
-		own := limit.NewUsage()
-		var parsed node.Parsed
-		parsed, o.err = node.Parse(o.source.text, o.source.start, own)
-		o.root = parsed.Root
-		_ = usage.Values.Spend(own.Values.Used()) // reported below
-	})
-	if err := usage.Values.Spend(0); err != nil {
-		return nil, diag.Errorf(o.Start, "%w", err)
+	o.parsing.Lock()
+	defer o.parsing.Unlock()
+	if o.root != nil {
+		return o.root, nil
 	}
-	return o.root, o.err
+	// A failure is not kept: it is one render's budget, and the object may be in a cache.
+	parsed, err := node.Parse(o.source.text, o.source.start, usage)
+	o.root = parsed.Root
+	return o.root, err
 }
 
 // Text returns the object as a YAML document: the very bytes that were read, if it has any.

@@ -118,7 +118,7 @@ func chunksOf(file File, firstLine int) ([]chunk, error) {
 	var chunks []chunk
 	for part := range split(text, diag.Position{File: file.Name, Line: firstLine}) {
 		if len(chunks) == limit.Documents {
-			return nil, diag.Errorf(part.start, "%w", limit.Exceeded("the file is", limit.Documents, "documents"))
+			return nil, diag.Errorf(part.start, "%w", limit.TooManyDocuments())
 		}
 		chunks = append(chunks, part)
 	}

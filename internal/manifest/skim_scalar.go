@@ -106,5 +106,5 @@ func isEscape(text string) bool {
 		code, err := strconv.ParseUint(text[1:5], 16, 16)
 		return err == nil && utf8.ValidRune(rune(code))
 	}
-	return text == "" || strings.Contains(`ntr "\`, text[:1])
+	return text == "" || strings.ContainsAny(text[:1], `ntr "\`)
 }

@@ -1,10 +1,8 @@
 package node
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,7 +16,6 @@ type converter struct {
 	usage    *limit.Usage
 	source   sourceCursor
 	anchored map[*yaml.Node]anchor
-	values   int64
 	warnings diag.List
 }
 
@@ -32,9 +29,6 @@ func convertDocument(document *yaml.Node, text string, at diag.Position, usage *
 	root, err := c.convert(document.Content[0], 0)
 	if err != nil {
 		return Parsed{}, err
-	}
-	if err := usage.Values.Spend(c.values); err != nil {
-		return Parsed{}, diag.Errorf(at, "%w", err)
 	}
 	if root.Absent() {
 		return Parsed{Start: at}, nil
@@ -56,7 +50,6 @@ func (c *converter) convert(raw *yaml.Node, depth int) (*Node, error) {
 	if raw.Kind == yaml.AliasNode {
 		return c.expand(raw, depth)
 	}
-	c.values++
 	n := &Node{line: int32(c.position(raw).Line)}
 	if own := (comments{raw.HeadComment, raw.LineComment, raw.FootComment}); own != (comments{}) {
 		n.notes = &notes{comments: own}
@@ -140,7 +133,7 @@ func (c *converter) fillList(n *Node, raw *yaml.Node, depth int) error {
 }
 
 func (c *converter) fillMap(n *Node, raw *yaml.Node, depth int) error {
-	entries := newMapBuilder(len(raw.Content) / 2)
+	entries := newMapBuilder(len(raw.Content)/2, &c.warnings)
 	for pair := range slices.Chunk(raw.Content, 2) {
 		key, err := c.convert(pair[0], depth+1)
 		if err != nil {
@@ -155,107 +148,11 @@ func (c *converter) fillMap(n *Node, raw *yaml.Node, depth int) error {
 			return err
 		}
 		if pair[0].Tag != "!!merge" || key.Text != "<<" {
-			c.warnings = append(c.warnings, entries.add(key, value, c.position(pair[0]))...)
+			entries.add(key, value, c.position(pair[0]))
 		} else if !entries.inherit(key, value) {
 			return diag.Errorf(c.position(pair[0]), "bad YAML: << takes a map or a list of maps")
 		}
 	}
 	n.Kind, n.Fields = Map, entries.fields
 	return nil
-}
-
-// mapBuilder collects a map's entries so that the last value of a key wins.
-type mapBuilder struct {
-	Editor
-	inherited map[string]bool
-}
-
-func newMapBuilder(size int) mapBuilder {
-	return mapBuilder{Editor: Editor{fields: make([]Field, 0, size), edited: true}}
-}
-
-func (b *mapBuilder) add(key, value *Node, at diag.Position) diag.List {
-	if key.Kind == Null {
-		key = NewString(cmp.Or(key.Text, "null")).At(key.Line()).InPlaceOf(key) // Kubernetes takes no null key
-	}
-	name := key.Value()
-	i := b.find(name)
-	if i < 0 {
-		b.Set(Field{Name: name, Key: key, Value: value})
-		return nil
-	}
-	first := b.fields[i].Key
-	before, own := first.comments(), key.comments()
-	b.fields[i].Value = value
-	b.fields[i].Key = first.withComments(comments{joinLines(before.head, own.head), own.line, joinLines(before.foot, own.foot)})
-	if b.inherited[name] {
-		delete(b.inherited, name)
-		return nil
-	}
-	return diag.List{diag.Warnf(at, "the key %q is repeated (first on line %d); the last value wins", key.Text, first.line)}
-}
-
-// inherit applies a << key as Kubernetes does: over the keys before it, under the keys after it.
-func (b *mapBuilder) inherit(key, value *Node) bool {
-	sources := value.Items
-	if value.Kind != List {
-		sources = []*Node{value}
-	}
-	if b.inherited == nil {
-		b.inherited = map[string]bool{}
-	}
-	above := joinLines(key.comments().head, key.comments().line, value.comments().line)
-	for _, source := range slices.Backward(sources) {
-		if source.Kind != Map {
-			return false
-		}
-		for _, field := range source.Fields {
-			own := field.Key.comments()
-			own.head, above = joinLines(above, own.head), ""
-			field.Key = field.Key.withComments(own)
-			b.Set(field)
-			b.inherited[field.Name] = true
-		}
-	}
-	return true
-}
-
-// sourceCursor finds scalars in a document's text. It only moves forward, as conversion does.
-type sourceCursor struct {
-	rest         string
-	line, column int
-}
-
-func newSourceCursor(text string) sourceCursor {
-	// Without a backslash there is no spelling to keep, and rare line breaks would upset the count.
-	if !strings.Contains(text, `\`) || !IsPrintable(text) {
-		text = ""
-	}
-	return sourceCursor{rest: text, line: 1, column: 1}
-}
-
-// quotedAt returns the double-quoted scalar at a position, if it has escapes and is on one line.
-func (s *sourceCursor) quotedAt(line, column int) string {
-	for ; s.line < line && s.rest != ""; s.line, s.column = s.line+1, 1 {
-		_, s.rest, _ = strings.Cut(s.rest, "\n")
-	}
-	for ; s.column < column && s.rest != ""; s.column++ {
-		_, size := utf8.DecodeRuneInString(s.rest)
-		s.rest = s.rest[size:]
-	}
-	if s.line != line || s.column != column || !strings.HasPrefix(s.rest, `"`) {
-		return ""
-	}
-	for i := 1; i < len(s.rest) && s.rest[i] != '\n'; i++ {
-		if s.rest[i] == '"' {
-			if quoted := s.rest[:i+1]; strings.Contains(quoted, `\`) && !strings.Contains(quoted, "\n") {
-				return quoted
-			}
-			break
-		}
-		if s.rest[i] == '\\' {
-			i++
-		}
-	}
-	return ""
 }

@@ -13,14 +13,17 @@ import (
 // ParseJSON reads the JSON values of a file. A YAML parser will not do: it refuses \/ and
 // surrogate pairs.
 func ParseJSON(text, file string, usage *limit.Usage) ([]Parsed, error) {
-	r := jsonReader{text: text, at: diag.Position{File: file, Line: 1}, usage: usage}
-	if err := checkSize(text, usage); err != nil {
+	r := jsonReader{text: text, at: diag.Position{File: file, Line: 1}}
+	if err := reserve(text, usage); err != nil {
 		return nil, diag.Errorf(r.at, "%w", err)
 	}
 	r.decoder = json.NewDecoder(strings.NewReader(text))
 	r.decoder.UseNumber()
 	var documents []Parsed
 	for strings.TrimLeft(text[r.decoder.InputOffset():], " \t\r\n") != "" {
+		if len(documents) == limit.Documents {
+			return nil, diag.Errorf(r.at, "%w", limit.TooManyDocuments())
+		}
 		r.warnings = nil
 		root, err := r.value(0)
 		if err != nil {
@@ -38,7 +41,6 @@ type jsonReader struct {
 	text     string
 	counted  int64
 	at       diag.Position
-	usage    *limit.Usage
 	warnings diag.List
 }
 
@@ -52,9 +54,6 @@ func (r *jsonReader) token() (json.Token, error) {
 	}
 	if err != nil {
 		return nil, diag.Errorf(r.at, "bad JSON: %w", err)
-	}
-	if err := r.usage.Values.Spend(1); err != nil {
-		return nil, diag.Errorf(r.at, "%w", err)
 	}
 	return token, nil
 }
@@ -100,9 +99,9 @@ func (r *jsonReader) collection(opening json.Delim, depth int) (*Node, error) {
 	if opening == '[' {
 		return NewList(members...), nil
 	}
-	entries := newMapBuilder(len(members) / 2)
+	entries := newMapBuilder(len(members)/2, &r.warnings)
 	for i := 0; i+1 < len(members); i += 2 {
-		r.warnings = append(r.warnings, entries.add(members[i], members[i+1], r.at.At(members[i].Line()))...)
+		entries.add(members[i], members[i+1], r.at.At(members[i].Line()))
 	}
 	return NewMap(entries.fields...), nil
 }

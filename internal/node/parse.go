@@ -19,13 +19,13 @@ type Parsed struct {
 	Root *Node
 	// Start is where the document's content begins.
 	Start diag.Position
-	// Warnings has one entry for each repeated map key.
+	// Warnings are about repeated map keys.
 	Warnings diag.List
 }
 
 // Parse reads one YAML document that starts at the given position. Aliases and << keys are expanded.
 func Parse(text string, at diag.Position, usage *limit.Usage) (Parsed, error) {
-	if err := checkSize(text, usage); err != nil {
+	if err := reserve(text, usage); err != nil {
 		return Parsed{}, diag.Errorf(at, "%w", err)
 	}
 	var document, another yaml.Node
@@ -40,29 +40,23 @@ func Parse(text string, at diag.Position, usage *limit.Usage) (Parsed, error) {
 		}
 	}
 	if !errors.Is(err, io.EOF) {
-		return Parsed{}, syntaxError(err, at)
+		return Parsed{}, syntaxError(err, text, at)
 	}
 	return convertDocument(&document, text, at, usage)
 }
 
-// checkSize refuses, before any memory is spent on it, a document that could hold too many values.
-func checkSize(text string, usage *limit.Usage) error {
-	if err := usage.Values.Spend(0); err != nil || len(text) <= limit.Marks {
-		return err
+// reserve charges for as many keys and values as the text could hold, before any memory is spent on them.
+func reserve(text string, usage *limit.Usage) error {
+	most := 2 * strings.Count(text, ",") // in {a, b} each entry is a key and a null
+	for _, mark := range []string{"\n", ":", "- ", "[", "{", "? "} {
+		most += strings.Count(text, mark)
 	}
-	marks := 0
-	for _, mark := range []string{"\n", ",", ":", "- ", "[", "{", "?"} {
-		marks += strings.Count(text, mark)
-	}
-	if marks > limit.Marks {
-		return limit.Exceeded("the document is", limit.Marks, "lines and punctuation marks")
-	}
-	return nil
+	return usage.Values.Spend(int64(most))
 }
 
 var locatedError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
 
-func syntaxError(err error, at diag.Position) error {
+func syntaxError(err error, text string, at diag.Position) error {
 	problem := err.Error()
 	if parts := locatedError.FindStringSubmatch(problem); parts != nil {
 		line, _ := strconv.Atoi(parts[1])
@@ -76,5 +70,16 @@ func syntaxError(err error, at diag.Position) error {
 		return diag.Errorf(at, "bad YAML: an alias in this document names no anchor").
 			WithHint("put quotes around a value that starts with *")
 	}
-	return diag.Errorf(at, "bad YAML: %s", problem)
+	return diag.Errorf(at, "bad YAML: %s", problem).WithHint("%s", invisibleCause(text))
+}
+
+// invisibleCause names what an editor would not show, and the library does not mention.
+func invisibleCause(text string) string {
+	switch {
+	case strings.Contains(text, "\n\t"):
+		return "the document has a line that starts with a tab; indent with spaces"
+	case strings.Contains(text, "\u00a0"):
+		return "the document has a no-break space (U+00A0), as pasted text often does; replace it with a space"
+	}
+	return ""
 }

@@ -34,7 +34,7 @@ func isTrue(text string) bool {
 
 // number returns the JSON spelling of a YAML 1.1 number.
 func number(text string) (string, bool) {
-	if text == "" || !strings.Contains("+-.0123456789", text[:1]) {
+	if text == "" || strings.IndexByte("+-.0123456789", text[0]) < 0 {
 		return "", false
 	}
 	switch strings.TrimLeft(text[:1], "+-") + text[1:] {

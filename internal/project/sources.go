@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
@@ -17,6 +18,9 @@ import (
 	"github.com/patchset-dev/patchset/internal/remote"
 	"github.com/patchset-dev/patchset/internal/source"
 )
+
+// fetchTimeout keeps a server that never answers from hanging a pipeline.
+const fetchTimeout = 5 * time.Minute
 
 // Policy restricts fetching.
 type Policy interface {
@@ -80,6 +84,8 @@ func sourceKey(location v1alpha1.Location) string {
 }
 
 func (s *Sources) open(ctx context.Context, location v1alpha1.Location, isMain bool) (source.Entry, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
 	fetching := fetching{Sources: s, isMain: isMain}
 	if location.SourceRef == nil {
 		return fetching.url(ctx, location)

@@ -159,11 +159,16 @@ func (g *guardedFiles) inspect(e Entry, file manifest.File) ([]byte, error) {
 	return []byte(text), nil
 }
 
-// quotedInput matches where kustomize's errors start to quote their input, which may be a Secret.
-var quotedInput = regexp.MustCompile(`(?s)(with config:|\[patch: |literal source|in object|map\[|unknown anchor|!!\w+ ` + "`" + `|\n\s*apiVersion:|\{"|invalid utf8|is not a valid key).*`)
+// Kustomize's errors quote their input, which may be a Secret. A plugin's settings are set off by
+// backticks; of any other quotation only the start can be told.
+var (
+	quotedSettings = regexp.MustCompile("(?s) with config: `.*`:")
+	quotedInput    = regexp.MustCompile("(?s)(\\[patch: |literal source|in object|map\\[|unknown anchor|!!\\w+ `|\\b(?:apiVersion|stringData|data): |\\{\"|invalid utf8|is not a valid key).*")
+)
 
 func (g *guardedFiles) reword(err error) string {
-	text := quotedInput.ReplaceAllString(err.Error(), "$1 (the rest may quote a Secret; kustomize build shows it)")
+	text := quotedSettings.ReplaceAllString(err.Error(), ":")
+	text = quotedInput.ReplaceAllString(text, "$1 (the rest may quote a Secret; kustomize build shows it)")
 	if root := g.dir.tree.root; root != "" {
 		text = strings.ReplaceAll(text, root, g.dir.tree.label)
 	}

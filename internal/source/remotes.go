@@ -31,7 +31,7 @@ func (g *remoteGuard) inspect(e Entry, text string, isKustomization bool, w Walk
 	if !isKustomization && !holdsPlugins && !strings.Contains(text, "*") {
 		return nil // without an alias it cannot outgrow its size
 	}
-	// Only the aliases count towards the limits: the values will be counted in kustomize's output.
+	// Only the aliases add up over files: the values will be counted in kustomize's output.
 	usage := limit.NewUsage()
 	trees, problems := manifest.InlineTrees(text, diag.Position{File: e.Name, Line: 1}, usage)
 	if err := w.Usage.Aliases.Spend(usage.Aliases.Used()); err != nil && !problems.Failed() {
