@@ -96,3 +96,7 @@ func TestEveryCommandHasExamples(t *testing.T) {
 	}
 	assert.Regexp(t, `^patchset \S+\n$`, command.Output(t, "version"))
 }
+
+func TestTheREADMEShowsTheQuickStart(t *testing.T) {
+	assert.Contains(t, fixture.Read(t, fixture.Root("README.md")), fixture.Read(t, fixture.Root("config", "samples", "quickstart", "patchset.yaml")))
+}

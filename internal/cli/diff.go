@@ -36,7 +36,7 @@ func newDiffCommand() *cobra.Command {
 	}
 	d.bind(cmd)
 	d.format = bindFormat(cmd, formatText, formatMarkdown, formatJSON)
-	cmd.Flags().StringVar(&d.against, "against", "", "compare with this version of the source: `REF_OR_PATH`")
+	cmd.Flags().StringVar(&d.against, "against", "", "compare with the source at this `REF_OR_PATH`")
 	cmd.Flags().BoolVar(&d.exitCode, "exit-code", false, "exit 1 if there are differences")
 	cmd.Flags().BoolVar(&d.group, "group", false, "show a repeated diff once (default on a terminal and in Markdown)")
 	return cmd
