@@ -56,7 +56,7 @@ demo: ## Start the local stack and play the restricted-provider story
 	go build -o $(BIN)/patchset-demo ./e2e/demo
 	@exec $(BIN)/patchset-demo
 
-bench: build ## Measure against kustomize and yq; BUNDLES=DIR adds real bundles
+bench: build ## Measure against kustomize and yq; BUNDLES=DIR takes real bundles
 	go run ./e2e/bench -bin $(BIN) -bundles '$(BUNDLES)'
 
 dist: ## Write release archives, checksums and install.yaml into dist/

@@ -76,7 +76,8 @@ func (b *bench) onePatch() {
 
 func (b *bench) manyPatches() {
 	table("Other work", "Work", "PatchSet", "Compared with", "Ratio")
-	costs := b.measure(b.fleet(1000), 3, b.render(), b.build())
+	dir := b.fleet(1000)
+	costs := append(b.measure(dir, 11, b.render()), b.measure(dir, 1, b.build())...) // kustomize takes most of a minute
 	row("100 patches on 1,000 Deployments", ms(costs[0].seconds), "kustomize: "+ms(costs[1].seconds), times(costs[1].seconds, costs[0].seconds)+" faster")
 }
 

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -90,21 +91,40 @@ func FuzzSkim(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		text += "\n"
-		outline, _, ok := skim(text)
-		if !ok {
-			return
+	f.Fuzz(func(t *testing.T, text string) { checkSkim(t, text+"\n") })
+}
+
+// TestSkimOnNearlyValidYAML reaches what mutating bytes rarely does: many lines that almost fit together.
+func TestSkimOnNearlyValidYAML(t *testing.T) {
+	starts := []string{"", "", "- ", "- - ", "kind: ", "spec:", "names: ", "a: ", "b: ", "c:", "'d': ", "- e: ", "- f:", "-", "? ", ": "}
+	ends := []string{"", "", "", "x", "x y", "x: y", "x:", "x # c", "# c", "|", ">-", "|2", "|+", "'x", "x'", "'x'", `"x`, `x"`, `x\`, "{}", "[]", "\tx", "%x", "- x", "*x", "..."}
+	random, skimmed := rand.New(rand.NewPCG(7, 7)), 0
+	for range 30_000 {
+		text := "metadata:\n"
+		for range 1 + random.IntN(5) {
+			text += strings.Repeat(" ", []int{0, 0, 1, 2, 2, 2, 4, 6}[random.IntN(8)]) + starts[random.IntN(len(starts))] + ends[random.IntN(len(ends))] + "\n"
 		}
-		whole, err := node.Parse(text, diag.Position{}, limit.NewUsage())
-		require.NoError(t, err)
-		require.Empty(t, whole.Warnings)
-		header, err := node.Parse(outline, diag.Position{}, limit.NewUsage())
-		require.NoError(t, err)
-		for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata"}, {"spec", "group"}, {"spec", "names"}} {
-			require.True(t, node.Equal(whole.Root.Get(path...), header.Root.Get(path...)), "%v of %q", path, outline)
+		if checkSkim(t, text) {
+			skimmed++
 		}
-	})
+	}
+	assert.Greater(t, skimmed, 1000)
+}
+
+func checkSkim(t *testing.T, text string) (skimmed bool) {
+	outline, _, ok := skim(text)
+	if !ok {
+		return false
+	}
+	whole, err := node.Parse(text, diag.Position{}, limit.NewUsage())
+	require.NoError(t, err, "%q", text)
+	require.Empty(t, whole.Warnings)
+	header, err := node.Parse(outline, diag.Position{}, limit.NewUsage())
+	require.NoError(t, err, "%q", text)
+	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata"}, {"spec", "group"}, {"spec", "names"}} {
+		require.True(t, node.Equal(whole.Root.Get(path...), header.Root.Get(path...)), "%v of %q", path, text)
+	}
+	return true
 }
 
 // FuzzSplit shows that each document knows its line, and that the output reads back as the same objects.

@@ -273,3 +273,57 @@ func TestTheResultIsTheSameForAnyNumberOfCores(t *testing.T) {
 	}
 	assert.Len(t, slices.Compact(outcomes), 1)
 }
+
+// nonsense is any value at all, from the words that mean something to the renderer.
+func (g generator) nonsense(depth int) any {
+	keys := []string{"spec", "containers", "initContainers", "template", "name", "name", "image", "env", "value", "valueFrom", "args", "ports", "flag", "words", "securityContext", "metadata"}
+	if g.isPatch {
+		keys = append(keys, "$patch", "$patch", "$patch", "$keys", "$retainKeys", "$setElementOrder/env", "$deleteFromPrimitiveList/args")
+	}
+	scalars := []any{nil, 2, true, "", "a", "a", "*", "name", "$(a)", "${A}", "--", "--a", "--feature-gates=a", "delete", "replace", "merge", "append", "flags"}
+	switch roll := g.IntN(10); {
+	case depth == 0 || roll < 2:
+		return scalars[g.IntN(len(scalars))]
+	case roll < 5:
+		items := []any{}
+		for range g.IntN(4) {
+			items = append(items, g.nonsense(depth-1))
+		}
+		return items
+	}
+	made := fields{}
+	for range g.IntN(4) {
+		if key := keys[g.IntN(len(keys))]; key == "$patch" {
+			made[key] = scalars[len(scalars)-1-g.IntN(5)]
+		} else {
+			made[key] = g.nonsense(depth - 1)
+		}
+	}
+	return made
+}
+
+func TestNoPatchPanicsOrLeaksADirective(t *testing.T) {
+	g := newGenerator(6)
+	list := func(g generator) []any { return []any{g.nonsense(2), g.nonsense(2)}[:g.IntN(3)] }
+	spec := func(g generator) fields {
+		container := g.some(fields{"name": "a", "image": "i", "env": list(g), "args": list(g), "ports": list(g), "securityContext": g.nonsense(2)})
+		return g.some(fields{"containers": append(list(g), container), "template": g.nonsense(4), "volumes": list(g)})
+	}
+	for i := range 500 {
+		input := object("v1", []string{"Pod", "Pot"}[i%2], "spec: "+toJSON(t, spec(g)))
+		body, field := any(fields{"spec": spec(g.forPatch())}), []string{"patches", "podPatches", "containerPatches"}[i%3]
+		if field == "containerPatches" {
+			body = g.forPatch().nonsense(3)
+		}
+		settings := fmt.Sprintf("validation: Warn, listLoss: Warn, imageMirrors: [{from: docker.io, to: m.test}], %s: [{%s: {name: kiln}, options: {ifAbsent: %t}, patch: %q}]",
+			field, map[bool]string{true: "target", false: "parentTarget"}[field == "patches"], i%5 == 0, toJSON(t, body))
+		if i%7 == 0 {
+			settings += ", podSecurity: {level: restricted, fix: true}"
+		}
+		require.NotPanics(t, func() {
+			output := renderWith(t, input, settings, nil).Manifests.String()
+			require.NotRegexp(t, `\$(patch|retainKeys|setElementOrder|deleteFrom)`, output, "%s\n%s", input, settings)
+			objects(t, output)
+		}, "%s\n%s", input, settings)
+	}
+}
