@@ -123,3 +123,19 @@ func (a *attempt) accept(patch *plan.Patch, before, after *node.Node) error {
 	a.result = result
 	return nil
 }
+
+// editContainers applies one of the renderer's own steps to the containers of some objects.
+func (r *renderer) editContainers(step *plan.Patch, positions []int, edit func(workload.Site) (*node.Node, []change.Change)) {
+	attempts := r.editAll(step, step.At, r.withoutCRDs(positions), func(a *attempt, root workload.Site) *node.Node {
+		edited := root.Edit(schema.Container, func(container workload.Site) *node.Node {
+			edited, changes := edit(container)
+			a.changes = append(a.changes, changes...)
+			return edited
+		})
+		a.fail(r.Usage.Growth.Spend(a.growth()))
+		return edited
+	})
+	for _, a := range attempts {
+		r.report(a.problems...)
+	}
+}

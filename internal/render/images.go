@@ -5,7 +5,6 @@ import (
 	"github.com/patchset-dev/patchset/internal/change"
 	"github.com/patchset-dev/patchset/internal/node"
 	"github.com/patchset-dev/patchset/internal/plan"
-	"github.com/patchset-dev/patchset/internal/schema"
 	"github.com/patchset-dev/patchset/internal/workload"
 )
 
@@ -27,20 +26,4 @@ func (r *renderer) mirrorImages() {
 		rewritten := image.WithText(mirrored)
 		return container.Value.With("image", rewritten), []change.Change{{Path: container.Path.Field("image"), Before: image, After: rewritten}}
 	})
-}
-
-// editContainers applies one of the renderer's own steps to the containers of some objects.
-func (r *renderer) editContainers(step *plan.Patch, positions []int, edit func(workload.Site) (*node.Node, []change.Change)) {
-	attempts := r.editAll(step, step.At, r.withoutCRDs(positions), func(a *attempt, root workload.Site) *node.Node {
-		edited := root.Edit(schema.Container, func(container workload.Site) *node.Node {
-			edited, changes := edit(container)
-			a.changes = append(a.changes, changes...)
-			return edited
-		})
-		a.fail(r.Usage.Growth.Spend(a.growth()))
-		return edited
-	})
-	for _, a := range attempts {
-		r.report(a.problems...)
-	}
 }
