@@ -83,6 +83,12 @@ func TestIdlePatchSetsCostNothing(t *testing.T) {
 	work := func() []float64 {
 		return []float64{controller.Writes(), controller.Metric("patchset_renders_total"), controller.Metric("patchset_downloads_total")}
 	}
+	stack.Await(t, func() error { // events are written in the background
+		if len(tenant.Events()) < 3 {
+			return errors.New("too few events")
+		}
+		return nil
+	})
 	awaitPasses()
 	before := work()
 	awaitPasses()

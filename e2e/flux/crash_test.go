@@ -4,6 +4,7 @@ package flux
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -97,9 +98,12 @@ func consume(ctx context.Context, t *testing.T, tenant *stack.Namespace, fetched
 func damage(t *testing.T, dir string) {
 	t.Helper()
 	require.NoError(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
-		if err != nil || info.IsDir() {
-			return err
+		if err == nil && !info.IsDir() {
+			err = os.Truncate(path, info.Size()/2)
 		}
-		return os.Truncate(path, info.Size()/2)
+		if errors.Is(err, fs.ErrNotExist) { // a running controller has just collected it
+			return nil
+		}
+		return err
 	}))
 }
