@@ -15,7 +15,7 @@ import (
 func onTerminal(t *testing.T, command fixture.Command, noColor string, args ...string) string {
 	t.Helper()
 	process := exec.CommandContext(t.Context(), command.Path, args...)
-	process.Dir, process.Env = command.Dir, append(command.Env, "TERM=xterm", "NO_COLOR="+noColor)
+	process.Dir, process.Env = command.Dir, append([]string{"TERM=xterm", "NO_COLOR=" + noColor}, command.Env...)
 	terminal, err := pty.Start(process)
 	require.NoError(t, err)
 	defer terminal.Close()
