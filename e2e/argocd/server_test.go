@@ -48,13 +48,12 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-func run(t *testing.T, dir string, args ...string) string {
+func run(t *testing.T, dir string, args ...string) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), args[0], args[1:]...)
 	command.Dir = dir
 	output, err := command.CombinedOutput()
 	require.NoError(t, err, "%v: %s", args, output)
-	return string(output)
 }
 
 // startSidecar starts the plugin server with the shipped plugin.yaml, and returns the directory that
