@@ -89,7 +89,8 @@ func TestHelmPostRenderer(t *testing.T) {
 
 	failed := helm.Run(t, "template", "./chart", "--post-renderer", "patchset", "--post-renderer-args", "--file=missing.yaml")
 	assert.Equal(t, 1, failed.Code)
-	assert.Contains(t, failed.Stderr, `near: "manager"`)
+	assert.Empty(t, failed.Stdout)
+	assert.Contains(t, failed.Stderr, `plugin "patchset" exited with error`) // Helm 4 drops the plugin's own message
 }
 
 func TestArgoCDComponent(t *testing.T) {
