@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
@@ -29,6 +30,9 @@ func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, wa
 			return stall(v1alpha1.SourceCycleReason, "the PatchSet is its own source, in a cycle: %s; point one of these sourceRefs elsewhere",
 				strings.Join(longer, " -> "))
 		}
+		if r.isOthersArtifact(ctx, key) {
+			continue
+		}
 		producer := &v1alpha1.PatchSet{}
 		if err := r.live.Get(ctx, objectKey(key), producer); isGone(err) { // live, since it may be another shard's
 			continue
@@ -40,4 +44,14 @@ func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, wa
 		}
 	}
 	return nil
+}
+
+// isOthersArtifact is true for an ExternalArtifact that no PatchSet owns. No cycle leads through it, which spares a request.
+func (r *Reconciler) isOthersArtifact(ctx context.Context, key source.Key) bool {
+	found := &sourcev1.ExternalArtifact{}
+	if r.cached.Get(ctx, objectKey(key), found, client.UnsafeDisableDeepCopy) != nil {
+		return false
+	}
+	owner := metav1.GetControllerOfNoCopy(found)
+	return owner == nil || owner.Kind != v1alpha1.Kind
 }

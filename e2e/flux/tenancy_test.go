@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/fluxcd/pkg/runtime/conditions"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
@@ -140,6 +141,15 @@ func testCycles(t *testing.T) {
 	tenant.AwaitReason("c", v1alpha1.SourceCycleReason)
 	tenant.Apply(from("a", "upstream"))
 	tenant.AwaitReady("c")
+
+	t.Log("an ExternalArtifact that is someone else's closes no cycle, until it is gone")
+	tenant.Publish("taken", fixture.Files{"a.yaml": fixture.ConfigMap("a", "1")})
+	tenant.Apply(from("taken", "user"), from("user", "taken"))
+	tenant.AwaitReason("taken", v1alpha1.ArtifactConflictReason)
+	tenant.AwaitReady("user")
+	tenant.Remove("taken", &sourcev1.ExternalArtifact{})
+	tenant.AwaitReason("taken", v1alpha1.SourceCycleReason)
+	tenant.AwaitReason("user", v1alpha1.SourceCycleReason)
 }
 
 func testSecrets(t *testing.T) {
