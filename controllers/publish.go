@@ -31,20 +31,27 @@ func (r *Reconciler) ownExternalArtifact(ctx context.Context, patchSet *v1alpha1
 	return found, false, nil
 }
 
-// restore finds out what was last published, and offers that again if the ExternalArtifact no longer does.
-func (r *reconciliation) restore(ctx context.Context) error {
+func (r *reconciliation) findExternal(ctx context.Context) error {
+	if r.isFromCache {
+		return nil
+	}
 	own, foreign, err := r.ownExternalArtifact(ctx, r.patchSet)
 	if r.external = own; foreign {
 		return stall(v1alpha1.ArtifactConflictReason,
 			"the ExternalArtifact %s exists and is not owned by this PatchSet; delete it, or give the PatchSet another name", r.patchSet.Name)
 	}
-	if err != nil {
+	return err
+}
+
+// restore finds out what was last published, and offers that again if the ExternalArtifact no longer does.
+func (r *reconciliation) restore(ctx context.Context) error {
+	if err := r.findExternal(ctx); err != nil {
 		return err
 	}
 	name, status := client.ObjectKeyFromObject(r.patchSet), &r.patchSet.Status
 	// The two are written one after the other. Where they differ, Flux has seen only the ExternalArtifact.
-	if own != nil {
-		if published := own.Status.Artifact.DeepCopy(); r.store.Locate(name, published) && !status.Artifact.HasRevision(published.Revision) {
+	if r.external != nil {
+		if published := r.external.Status.Artifact.DeepCopy(); r.store.Locate(name, published) && !status.Artifact.HasRevision(published.Revision) {
 			status.Artifact, status.InputDigest = published, ""
 		}
 	}

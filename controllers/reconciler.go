@@ -59,8 +59,7 @@ type Options struct {
 // Reconciler reconciles PatchSets.
 type Reconciler struct {
 	Options
-	// cached reads sources. What the controller writes itself it reads live, since acting on a stale
-	// copy of that would repeat a render and its events.
+	// cached reads sources. For what the controller writes itself, read chooses between the two.
 	cached client.Client
 	live   client.Reader
 	events record.EventRecorder
@@ -72,6 +71,8 @@ type Reconciler struct {
 	metrics   *metrics
 	// pasts holds a *past for each PatchSet, by name, and working a *work for each that is being rendered.
 	pasts, working sync.Map
+	// left holds the versions that each PatchSet's last pass has left, if they are known.
+	left sync.Map
 }
 
 // Reconcile brings a PatchSet's artifact and status up to date.
@@ -86,8 +87,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, err
 	}
 	r.metrics.time(stageQueue, start)
-	patchSet := &v1alpha1.PatchSet{}
-	switch err := r.live.Get(ctx, request.NamespacedName, patchSet); {
+	patchSet, external, err := r.read(ctx, request.NamespacedName)
+	switch {
 	case apierrors.IsNotFound(err):
 		return ctrl.Result{}, r.forget(request.NamespacedName)
 	case err != nil:
@@ -102,7 +103,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 			return ctrl.Result{}, err
 		}
 	}
-	run := &reconciliation{Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(), visit: visit, past: r.pastOf(patchSet)}
+	run := &reconciliation{
+		Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(), storedVersion: patchSet.ResourceVersion,
+		external: external, isFromCache: external != nil, visit: visit, past: r.pastOf(patchSet),
+	}
 	return run.pass(ctx)
 }
 
@@ -117,8 +121,10 @@ func (r *Reconciler) jittered(interval time.Duration) time.Duration {
 // reconciliation is one pass over one PatchSet.
 type reconciliation struct {
 	*Reconciler
-	// patchSet is changed in place; stored is what the API server has.
+	// patchSet is changed in place; stored is what the API server has, at storedVersion.
 	patchSet, stored *v1alpha1.PatchSet
+	storedVersion    string
+	isFromCache      bool
 	// external is nil until the PatchSet has an ExternalArtifact of its own.
 	external *sourcev1.ExternalArtifact
 	// fileIsWhole is true once the file of the status's artifact has been written or verified.
@@ -144,6 +150,7 @@ func (r *reconciliation) pass(ctx context.Context) (ctrl.Result, error) {
 	if err := errors.Join(unlessStalled(outcome), r.conclude(ctx, outcome)); err != nil {
 		return ctrl.Result{}, err
 	}
+	r.rememberVersions()
 	return ctrl.Result{RequeueAfter: r.jittered(max(r.MinInterval, r.patchSet.GetInterval()))}, nil
 }
 

@@ -71,10 +71,10 @@ func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 	defer done()
 	outside := &fetcher{Reconciler: r.Reconciler, inputs: given, joined: map[source.Key]*transfer{}}
 	defer outside.close()
-	progressShown := r.showProgress(ctx)
+	isConfirmed, progressShown := r.confirmSpec(ctx), r.showProgress(ctx)
 	made, err := r.attemptUntilDone(ctx, outside)
 	progressShown()
-	if errors.Is(context.Cause(ctx), errSuperseded) {
+	if !isConfirmed() || errors.Is(context.Cause(ctx), errSuperseded) {
 		return errSuperseded
 	}
 	r.metrics.countRender(err)

@@ -21,10 +21,11 @@ func (r *reconciliation) saveStatus(ctx context.Context) error {
 		return nil
 	}
 	// The answer would bring in any newer spec, which this pass has not acted on.
-	if err := r.cached.Status().Patch(ctx, r.patchSet.DeepCopy(), client.MergeFrom(r.stored)); err != nil {
+	answer := r.patchSet.DeepCopy()
+	if err := r.cached.Status().Patch(ctx, answer, client.MergeFrom(r.stored)); err != nil {
 		return fmt.Errorf("writing the status: %w", err)
 	}
-	r.stored = r.patchSet.DeepCopy()
+	r.stored, r.storedVersion = r.patchSet.DeepCopy(), answer.ResourceVersion
 	return nil
 }
 
