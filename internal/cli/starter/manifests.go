@@ -91,7 +91,7 @@ type foundWorkload struct {
 
 func findWorkloads(objects []*manifest.Object) ([]foundWorkload, error) {
 	usage := limit.NewUsage()
-	catalog := schema.NewCatalog(nil, usage)
+	catalog := schema.NewCatalog(nil, nil, usage)
 	var others []*manifest.Object
 	for _, object := range objects {
 		if object.IsCRD() {

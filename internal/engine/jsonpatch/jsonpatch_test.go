@@ -77,7 +77,7 @@ func toNode(t *testing.T, value any) (*node.Node, []byte) {
 
 func TestAgreesWithTheReferenceLibrary(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(6902, 1))}
-	place, err := schema.NewCatalog(nil, limit.NewUsage()).Root(&manifest.Object{})
+	place, err := schema.NewCatalog(nil, nil, limit.NewUsage()).Root(&manifest.Object{})
 	require.NoError(t, err)
 	strict := reference.NewApplyOptions()
 	strict.SupportNegativeIndices = false

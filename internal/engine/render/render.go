@@ -26,6 +26,8 @@ type Job struct {
 	// Cluster finds the cluster's CRDs, and ClusterStandIns are schemas in its place. Both are optional.
 	Cluster         schema.ClusterLookup
 	ClusterStandIns []node.Parsed
+	// Builtins is optional, and spares reading Kubernetes' own types again.
+	Builtins *schema.Builtins
 	// Provider is optional. It is passed on to whoever packs the result.
 	Provider *plan.Provider
 	// KeepLocalConfig outputs the objects that are marked as not meant for a cluster.
@@ -109,7 +111,7 @@ func (r *renderer) reportFrom(step *Outcome, problems ...diag.Diagnostic) {
 }
 
 func (r *renderer) addSchemas() {
-	r.catalog = schema.NewCatalog(r.Cluster, r.Usage)
+	r.catalog = schema.NewCatalog(r.Builtins, r.Cluster, r.Usage)
 	for _, document := range r.Schemas {
 		r.catalog.AddDocument(schema.FromSchemas, document)
 	}

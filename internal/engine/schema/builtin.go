@@ -18,8 +18,9 @@ import (
 //go:embed builtin.txt
 var builtinTable string
 
-// builtins reads entries of the table as they are asked for.
-type builtins struct {
+// Builtins reads entries of the table as they are asked for. Its zero value is ready, and renders can share one.
+type Builtins struct {
+	once  sync.Once
 	lock  sync.Mutex
 	lines []string
 	types map[string]*Type
@@ -27,23 +28,26 @@ type builtins struct {
 	metadata, podTemplate, podSpec *Type
 }
 
-func newBuiltins() *builtins {
-	b := &builtins{lines: strings.Split(strings.TrimSpace(builtinTable), "\n"), types: map[string]*Type{}}
-	b.metadata = b.named("apimachinery.pkg.apis.meta.v1.ObjectMeta")
-	b.podTemplate = b.named("api.core.v1.PodTemplateSpec")
-	b.podSpec = b.podTemplate.Field("spec")
+// Prepared returns b, once it has read the types that every render needs.
+func (b *Builtins) Prepared() *Builtins {
+	b.once.Do(func() {
+		b.lines, b.types = strings.Split(strings.TrimSpace(builtinTable), "\n"), map[string]*Type{}
+		b.metadata = b.named("apimachinery.pkg.apis.meta.v1.ObjectMeta")
+		b.podTemplate = b.named("api.core.v1.PodTemplateSpec")
+		b.podSpec = b.podTemplate.Field("spec")
+	})
 	return b
 }
 
 // named returns the type of an entry, or nil.
-func (b *builtins) named(name string) *Type {
+func (b *Builtins) named(name string) *Type {
 	b.lock.Lock()
 	defer b.lock.Unlock()
 	return b.read(name)
 }
 
 // entry returns the words of an entry after its name, or nil.
-func (b *builtins) entry(name string) []string {
+func (b *Builtins) entry(name string) []string {
 	i, _ := slices.BinarySearch(b.lines, name+" ")
 	if i == len(b.lines) || !strings.HasPrefix(b.lines[i], name+" ") {
 		return nil
@@ -51,7 +55,7 @@ func (b *builtins) entry(name string) []string {
 	return strings.Fields(b.lines[i])[1:]
 }
 
-func (b *builtins) read(name string) *Type {
+func (b *Builtins) read(name string) *Type {
 	if known := b.types[name]; known != nil {
 		return known
 	}
@@ -73,7 +77,7 @@ func (b *builtins) read(name string) *Type {
 	return t
 }
 
-func (b *builtins) addField(owner *Type, field, description string) {
+func (b *Builtins) addField(owner *Type, field, description string) {
 	expression, options, _ := strings.Cut(description, ";")
 	t := b.expression(expression)
 	for option := range strings.SplitSeq(options, ";") {
@@ -100,7 +104,7 @@ func (b *builtins) addField(owner *Type, field, description string) {
 	owner.Fields[field] = t
 }
 
-func (b *builtins) expression(text string) *Type {
+func (b *Builtins) expression(text string) *Type {
 	switch {
 	case strings.HasPrefix(text, "[]"):
 		return &Type{Kind: Array, Items: b.expression(text[2:]), builtin: true}

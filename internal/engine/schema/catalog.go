@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type ClusterLookup func(group, kind string) (*manifest.Object, error)
 // Catalog finds the schema of a kind. A schema is converted when an object first needs it. Root
 // may be called concurrently, but not while schemas are added.
 type Catalog struct {
-	builtins *builtins
+	builtins *Builtins
 	usage    *limit.Usage
 	cluster  ClusterLookup
 	sources  [layers]map[groupKind][]source
@@ -51,9 +52,9 @@ type source struct {
 	typeOf func(version string) (*Type, error)
 }
 
-// NewCatalog returns a catalog of Kubernetes' own kinds. The cluster may be nil.
-func NewCatalog(cluster ClusterLookup, usage *limit.Usage) *Catalog {
-	c := &Catalog{builtins: newBuiltins(), usage: usage, cluster: cluster, roots: map[groupVersionKind]func() (Place, error){}}
+// NewCatalog returns a catalog of Kubernetes' own kinds. The builtins and the cluster may be nil.
+func NewCatalog(builtins *Builtins, cluster ClusterLookup, usage *limit.Usage) *Catalog {
+	c := &Catalog{builtins: cmp.Or(builtins, &Builtins{}).Prepared(), usage: usage, cluster: cluster, roots: map[groupVersionKind]func() (Place, error){}}
 	for layer := range c.sources {
 		c.sources[layer] = map[groupKind][]source{}
 	}

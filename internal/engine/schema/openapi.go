@@ -13,17 +13,17 @@ import (
 type converter struct {
 	// document is what a $ref points into. It is nil for a CRD, which has none.
 	document *node.Node
-	builtins *builtins
+	builtins *Builtins
 	types    map[*node.Node]*Type
 }
 
-func newConverter(document *node.Node, known *builtins) *converter {
+func newConverter(document *node.Node, known *Builtins) *converter {
 	return &converter{document: document, builtins: known, types: map[*node.Node]*Type{}}
 }
 
 // FromJSONSchema returns the root place of objects that a JSON Schema describes.
 func FromJSONSchema(document *node.Node) Place {
-	known := newBuiltins()
+	known := new(Builtins).Prepared()
 	return Place{declared: newConverter(document, known).convert(document), builtins: known, search: searchNothing, isRoot: true}
 }
 

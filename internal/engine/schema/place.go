@@ -19,7 +19,7 @@ type Place struct {
 	isRoot    bool
 	search    search
 	origin    string
-	builtins  *builtins
+	builtins  *Builtins
 }
 
 // Type returns the schema that values here must fit, or nil.

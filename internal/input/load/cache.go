@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
 // Cache keeps listings and parsed files, so that renders share them whichever path they read them
@@ -16,7 +17,8 @@ type Cache struct {
 	entries    *lru.Cache
 	size, most int64
 	// turns has a channel for each entry that a render is making, which is closed when it is done.
-	turns map[string]chan struct{}
+	turns    map[string]chan struct{}
+	builtins schema.Builtins
 }
 
 type cached struct {

@@ -83,6 +83,8 @@ func Load(ctx context.Context, request Request) *render.Job {
 	if l.Cache == nil {
 		l.Cache = NewCache(0)
 	}
+	l.job.Builtins = &l.Cache.builtins
+	go l.job.Builtins.Prepared() // reading a file leaves the other cores idle
 	for _, entry := range request.Outputs {
 		l.named.add(entry)
 	}
