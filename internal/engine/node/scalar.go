@@ -138,10 +138,12 @@ func IsPrintable(text string) bool {
 
 const wordBytes = 8
 
-// isPrintableASCII reports whether each byte of a word is from ' ' to '~'.
+// isPrintableASCII reports whether each byte of a word is a line feed, or from ' ' to '~'.
 func isPrintableASCII(word uint64) bool {
 	const each = 0x0101010101010101
-	return ((word-' '*each)|(word+each))&(0x80*each) == 0
+	// Each of these has its answer in the top bit of each byte.
+	belowSpace, notLineFeed, aboveTilde := ^(word + (0x80-' ')*each), (word^'\n'*each)+0x7f*each, word|(word+each)
+	return (belowSpace&notLineFeed|aboveTilde)&(0x80*each) == 0
 }
 
 func isPrintableRune(r rune) bool {
