@@ -65,15 +65,17 @@ func (p *Place) assumeRole(name string, values []*node.Node) {
 		}
 	case t.isContainer(), p.guesses(values, func(value *node.Node) bool { return looksLikeContainer(name, value) }):
 		p.becomeContainer()
-	case p.DeclaresContainers(), p.step("spec").step("containers").guesses(values, looksLikePodTemplate):
+	case p.DeclaresContainers(), slices.ContainsFunc(values, looksLikePodTemplate) && p.step("spec").step("containers").isUndescribed():
 		p.Role, p.native = PodTemplate, p.builtins.podTemplate
 	}
 }
 
 // guesses reports whether no schema describes the place, and one of its values passes the test.
 func (p Place) guesses(values []*node.Node, looksRight func(*node.Node) bool) bool {
-	return p.search == searchAll && p.Type().isFreeForm() && slices.ContainsFunc(values, looksRight)
+	return p.isUndescribed() && slices.ContainsFunc(values, looksRight)
 }
+
+func (p Place) isUndescribed() bool { return p.search == searchAll && p.Type().isFreeForm() }
 
 func (p *Place) becomeContainer() {
 	p.Role, p.search = Container, searchNothing
