@@ -18,6 +18,8 @@ type content struct {
 	outline
 	// header is kept for a CRD, since those are few and often asked for it.
 	header *node.Node
+	// abridged is set for a CRD that was made from one.
+	abridged *Object
 	packed node.Packed
 
 	lock     sync.Mutex
@@ -87,7 +89,13 @@ func (o *Object) Packed() *Object {
 	if o.source != "" || o.packed != "" {
 		return o
 	}
-	return &Object{ID: o.ID, Version: o.Version, Generated: o.Generated, Start: o.Start, Labels: o.Labels, Annotations: o.Annotations, content: content{packed: o.root.Pack()}}
+	packed := o.withoutContent()
+	packed.packed = o.root.Pack()
+	return packed
+}
+
+func (o *Object) withoutContent() *Object {
+	return &Object{ID: o.ID, Version: o.Version, Generated: o.Generated, Start: o.Start, Labels: o.Labels, Annotations: o.Annotations}
 }
 
 // Text returns the object as a YAML document: the very bytes that were read, if it has any.

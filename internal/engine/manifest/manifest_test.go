@@ -129,7 +129,10 @@ func checkSkim(t *testing.T, text string) (skimmed bool) {
 		require.Equal(t, header.Root, parseSkimmed(found.identity, diag.Position{}), "%q", text)
 	}
 	if found.versionsEnd > 0 {
-		abridged, err := node.Parse(text[:found.versionsStart]+elided+text[found.versionsEnd:], diag.Position{}, limit.NewUsage())
+		cut, expected := found.replaceVersions(text, elided)
+		again, _, _ := skim(cut)
+		require.Equal(t, expected, again, "%q", text)
+		abridged, err := node.Parse(cut, diag.Position{}, limit.NewUsage())
 		require.NoError(t, err, "%q", text)
 		spec := whole.Root.Get("spec").With("versions", node.NewString(placeholder))
 		require.True(t, node.Equal(whole.Root.With("spec", spec), abridged.Root), "%q", text)
