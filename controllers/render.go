@@ -104,11 +104,12 @@ func (c *candidate) revision() string { return "latest@" + c.digest }
 
 func (r *reconciliation) prepare(result *pack.Packed, usage *limit.Usage) (_ *candidate, err error) {
 	made := &candidate{Result: result.Result}
-	var hashing sync.WaitGroup
-	hashing.Go(func() { made.digest = result.Manifests.Digest() })
-	made.archive, err = publish.Archive(result.Manifests)
-	hashing.Wait()
-	return made, cmp.Or(err, r.guard(made, result, usage))
+	var packing sync.WaitGroup
+	packing.Go(func() { made.archive, err = publish.Archive(result.Manifests) })
+	made.digest = result.Manifests.Digest()
+	refusal := r.guard(made, result, usage)
+	packing.Wait()
+	return made, cmp.Or(err, refusal)
 }
 
 // keep stores a result, and describes it in the status.
