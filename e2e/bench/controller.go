@@ -104,21 +104,21 @@ type commits struct {
 	name, spec string
 	source     fixture.Files
 	patches    func(round int) string
-	// peer is how long other tools take for the same result.
-	peer float64
+	// peers are the commands that give the same result in peersDir, one after the other.
+	peers    [][]string
+	peersDir string
 }
 
 func (b *bench) allCommits() (all []commits) {
 	for _, input := range b.bundles {
 		all = append(all, commits{
-			name: input.name, source: fixture.Files{"all.yaml": input.text}, peer: b.measure(b.project(input.text, input.deployment), 5, b.build())[0].seconds,
+			name: input.name, source: fixture.Files{"all.yaml": input.text}, peers: [][]string{b.build()}, peersDir: b.project(input.text, input.deployment),
 			patches: func(round int) string { return replicasPatch(input.deployment, round+5) },
 		})
 	}
 	for _, input := range b.charts {
-		costs := b.measure(b.chartProject(input), 5, b.template(), b.build())
 		all = append(all, commits{
-			name: input.name, spec: asChart, source: input.files, peer: costs[0].seconds + costs[1].seconds,
+			name: input.name, spec: asChart, source: input.files, peers: [][]string{b.template(), b.build()}, peersDir: b.chartProject(input),
 			patches: func(round int) string {
 				return fixture.PatchSet("library", strings.Replace(proxyEverywhere, "3128", fmt.Sprint(round), 1))
 			},
@@ -139,7 +139,7 @@ func (b *bench) latencies() {
 		patches := func(round int) meta.Artifact { return l.Serve(fixture.Files{"patch.yaml": input.patches(round)}) }
 		l.SetArtifact("patches", patches(0))
 		l.Apply(fixture.PatchSet("bench", input.spec+"  sourceRef: {kind: ExternalArtifact, name: upstream}\n  patchesFrom: [{sourceRef: {kind: ExternalArtifact, name: patches}}]\n"))
-		var fromSource, fromPatch []float64
+		var fromSource, fromPatch, byPeers []float64
 		for round := range rounds {
 			source := maps.Clone(input.source)
 			source["chart/templates/round.yaml"] = fixture.ConfigMap("round", fmt.Sprint(round))
@@ -147,9 +147,12 @@ func (b *bench) latencies() {
 		}
 		downloads := controller.Metric("patchset_downloads_total")
 		for round := range rounds {
-			fromPatch = append(fromPatch, l.await("patches", patches(round+1)))
+			fromPatch, byPeers = append(fromPatch, l.await("patches", patches(round+1))), append(byPeers, 0)
+			for _, step := range b.measure(input.peersDir, 1, input.peers...) {
+				byPeers[round] += step.seconds
+			}
 		}
-		row(input.name, ms(median(fromSource)), ms(median(fromPatch)), ms(input.peer), times(input.peer, median(fromPatch)),
+		row(input.name, ms(median(fromSource)), ms(median(fromPatch)), ms(median(byPeers)), times(median(byPeers), median(fromPatch)),
 			fmt.Sprint(controller.Metric("patchset_downloads_total")-downloads-rounds))
 	}
 	fmt.Printf("\nFlux then takes %s to apply an artifact of one Deployment.\n", ms(b.fluxLatency(cluster)))
