@@ -15,9 +15,11 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/e2e/stack"
@@ -112,6 +114,13 @@ func TestTheCacheSparesReadsAndHidesNoSuspension(t *testing.T) {
 
 	api.lags.Store(true)
 	tenant.Apply(fixture.PatchSet("a", spec+"  suspend: true\n"))
+	stack.Await(t, func() error { // the API server's own cache may be a moment behind
+		now := &v1alpha1.PatchSet{}
+		if err := own.Get(t.Context(), tenant.Key("a"), now, &client.GetOptions{Raw: &metav1.GetOptions{ResourceVersion: "0"}}); err != nil || now.Spec.Suspend {
+			return err
+		}
+		return errors.New("it is not yet suspended")
+	})
 	publish("third")
 	suspended := stack.AwaitObject(tenant, "a", func(p *v1alpha1.PatchSet) bool { return p.Status.State == v1alpha1.StateSuspended })
 	assert.Equal(t, last, suspended.Status.Artifact)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -44,8 +45,10 @@ func (r *reconciliation) confirmSpec(ctx context.Context) (isConfirmed func() bo
 	name, uid, generation := client.ObjectKeyFromObject(r.patchSet), r.patchSet.UID, r.patchSet.Generation
 	answer := make(chan bool, 1)
 	go func() {
-		now := &v1alpha1.PatchSet{}
-		answer <- r.live.Get(ctx, name, now) == nil && now.UID == uid && now.Generation == generation && r.Shard.Matches(labels.Set(now.Labels))
+		now := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.Kind}}
+		// Version 0 asks the server's own cache, which is also where news of the revision came from.
+		err := r.live.Get(ctx, name, now, &client.GetOptions{Raw: &metav1.GetOptions{ResourceVersion: "0"}})
+		answer <- err == nil && now.UID == uid && now.Generation == generation && r.Shard.Matches(labels.Set(now.Labels))
 	}()
 	return func() bool { return <-answer }
 }
