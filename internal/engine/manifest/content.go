@@ -24,6 +24,7 @@ type content struct {
 
 	lock     sync.Mutex
 	root     *node.Node
+	partial  *oneVersion
 	values   int64
 	written  string
 	deflated []byte
@@ -77,7 +78,7 @@ func (o *Object) Root(usage *limit.Usage) (*node.Node, error) {
 		if root != nil && usage.IsLarge() {
 			return root, nil
 		}
-		if o.root = root; root == nil {
+		if o.root, o.partial = root, nil; root == nil {
 			o.root = parseSkimmed(o.source, o.TextStart())
 		}
 	}
