@@ -137,7 +137,11 @@ func (r *renderer) noteUnusedValues(step *Outcome, attempts []*attempt) {
 	var notes diag.List
 	for _, name := range r.Variables.Names() {
 		if !used[name] {
-			notes = append(notes, diag.Notef(step.At, "nothing uses the variable %s", name).WithHint("%s", diag.Suggest(name, inInput)))
+			hint := diag.Suggest(name, inInput)
+			if name == "true" || name == "false" {
+				hint = "YAML reads a bare Y, N, ON or OFF as a boolean; put quotes around such a name"
+			}
+			notes = append(notes, diag.Notef(step.At, "nothing uses the variable %s", name).WithHint("%s", hint))
 		}
 	}
 	r.noteUnused(step, notes)
