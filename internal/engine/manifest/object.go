@@ -64,7 +64,7 @@ func NewObject(root *node.Node, start diag.Position) (*Object, error) {
 	}
 	if len(missing) > 0 {
 		return nil, diag.Errorf(start, "the document has no %s", strings.Join(missing, " and no ")).
-			WithHint("its keys are: %s\nif the file is not a manifest, leave it out with spec.ignore", diag.Join(root.Names()))
+			WithHint("its keys are: %s\nadd what is missing; a file that is no manifest can be left out with ignore", diag.Join(root.Names()))
 	}
 	return object, nil
 }

@@ -123,7 +123,7 @@ func (l *listing) entry(e Entry, names []string, open []fs.FileInfo) error {
 			l.found = append(l.found, Unit{Path: filepath.Join(names...), IsDirectory: true})
 		}
 	case isAmong(open, info):
-		return fmt.Errorf("%s: the link leads to a directory that it is in; remove it, or leave it out with spec.ignore", e.Name)
+		return fmt.Errorf("%s: the link leads to a directory that it is in; remove it, or leave it out with ignore", e.Name)
 	case info.IsDir():
 		return l.directory(e, names, append(slices.Clip(open), info))
 	case !info.Mode().IsRegular():
