@@ -2,12 +2,8 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"path"
 	"time"
 
@@ -54,18 +50,5 @@ func (s *Store) ServeHTTP(response http.ResponseWriter, request *http.Request) {
 		return
 	}
 	defer file.Close()
-	http.ServeContent(response, request, file.Name(), time.Time{}, file)
-}
-
-func openVerified(local, name string) (*os.File, error) {
-	file, err := os.Open(local)
-	if err != nil {
-		return nil, err
-	}
-	hash := sha256.New()
-	if _, err = io.Copy(hash, file); err != nil || fmt.Sprintf("%x%s", hash.Sum(nil), extension) != name {
-		return nil, errors.Join(errors.New("not a whole artifact"), err, file.Close())
-	}
-	_, err = file.Seek(0, io.SeekStart)
-	return file, err
+	http.ServeContent(response, request, local, time.Time{}, file)
 }

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -109,7 +110,7 @@ func (s *Store) Locate(owner types.NamespacedName, artifact *meta.Artifact) bool
 }
 
 // Open opens an artifact's file, if it is whole.
-func (s *Store) Open(artifact meta.Artifact) (*os.File, error) {
+func (s *Store) Open(artifact meta.Artifact) (io.ReadCloser, error) {
 	return openVerified(s.files.LocalPath(artifact), path.Base(artifact.Path))
 }
 
@@ -159,5 +160,5 @@ func (s *Store) reportLost(isLost func(liveFile) bool) {
 
 func wasTouched(file liveFile) bool {
 	info, err := os.Stat(file.path)
-	return errors.Is(err, fs.ErrNotExist) || err == nil && (info.Size() != file.info.Size() || !info.ModTime().Equal(file.info.ModTime()))
+	return errors.Is(err, fs.ErrNotExist) || err == nil && differs(info, file.info)
 }

@@ -1,10 +1,12 @@
 package store_test
 
 import (
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -47,6 +49,42 @@ func TestStore(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, status(live.Path))
 	require.Len(t, artifacts.Lost(), 1)
 	assert.Equal(t, owner, <-artifacts.Lost())
+}
+
+// interrupted runs a function when the server first turns to its answer, and so after it has checked the file.
+type interrupted struct {
+	http.ResponseWriter
+	once func()
+}
+
+func (i interrupted) Header() http.Header {
+	i.once()
+	return i.ResponseWriter.Header()
+}
+
+func TestAFileThatIsDamagedAfterItsCheckFailsTheDownload(t *testing.T) {
+	for name, content := range map[string]string{"cut": "who", "overwritten": "holes", "lengthened": "whole and more"} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			artifacts, err := store.New(&config.Options{StoragePath: dir, StorageAdvAddress: "store.example"})
+			require.NoError(t, err)
+			artifact, err := artifacts.Put(t.Context(), types.NamespacedName{Namespace: "tenant", Name: "lantern"}, []byte("whole"))
+			require.NoError(t, err)
+			file := filepath.Join(dir, artifact.Path)
+			require.NoError(t, os.Chtimes(file, time.Time{}, time.Now().Add(-time.Minute)))
+			server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+				damage := func() { assert.NoError(t, os.WriteFile(file, []byte(content), 0o600)) }
+				artifacts.ServeHTTP(interrupted{response, sync.OnceFunc(damage)}, request)
+			}))
+			defer server.Close()
+
+			response, err := http.Get(server.URL + "/" + artifact.Path)
+			require.NoError(t, err)
+			defer response.Body.Close()
+			_, err = io.ReadAll(response.Body)
+			assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+		})
+	}
 }
 
 func TestAFailedWriteCollectsEveryOwnersExpiredFiles(t *testing.T) {
