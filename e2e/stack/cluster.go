@@ -39,6 +39,8 @@ type Cluster struct {
 	Assets string
 
 	apiServer *envtest.APIServer
+	// restarted is set once the API server has been. It denies everyone until it has read the roles again.
+	restarted bool
 }
 
 // NewCluster starts a cluster.
@@ -77,6 +79,7 @@ func NewCluster(t fixture.T) *Cluster {
 // RestartAPIServer stops the API server, and starts it again on the same data and address.
 func (c *Cluster) RestartAPIServer(t fixture.T) {
 	t.Helper()
+	c.restarted = true
 	require.NoError(t, c.apiServer.Stop())
 	require.NoError(t, c.apiServer.Start())
 	Await(t, func() error { return c.List(t.Context(), &v1alpha1.PatchSetList{}, client.Limit(1)) })

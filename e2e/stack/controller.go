@@ -53,7 +53,11 @@ func (c *Cluster) StartController(t fixture.T, binary string, args ...string) *C
 	controller := c.NewController(t, binary, args...)
 	controller.Start()
 	t.Cleanup(func() {
-		for _, sign := range []string{"DATA RACE", "panic", "is forbidden: User"} {
+		signs := []string{"DATA RACE", "panic"}
+		if !c.restarted {
+			signs = append(signs, "is forbidden: User")
+		}
+		for _, sign := range signs {
 			_, rest, found := strings.Cut(controller.Log(), sign)
 			require.False(t, found, "the controller's log has: %s%.3000s", sign, rest)
 		}
