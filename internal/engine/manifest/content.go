@@ -20,7 +20,7 @@ type content struct {
 	header *node.Node
 	// abridged is set for a CRD that was made from one.
 	abridged *Object
-	packed node.Packed
+	packed   node.Packed
 
 	lock     sync.Mutex
 	root     *node.Node
