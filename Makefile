@@ -31,6 +31,8 @@ vet: ## Run go vet
 	go -C e2e/argocd vet ./...
 	go -C e2e/peers/tools vet ./...
 
+# Its cache holds paths, and so gives false findings if another checkout has filled it.
+lint: export GOLANGCI_LINT_CACHE = $(abspath $(BIN))/lint-cache
 lint: ## Run golangci-lint, on tests too, and actionlint
 	lint=$$(.ci/tools golangci-lint)/golangci-lint && for module in . e2e/argocd e2e/peers/tools; do (cd $$module && $$lint run) || exit 1; done
 	$$(.ci/tools actionlint)/actionlint .github/workflows/*.yml config/github/*.yml
