@@ -28,12 +28,18 @@ func (o *Object) RootIn(version string, usage *limit.Usage) (*node.Node, error) 
 	return o.Root(usage)
 }
 
-// partialRoot serves only the first version that is asked for, since each would cost a pass over the text.
+// partialRoot returns nil if there is nothing to leave out. It serves only the first version that is asked
+// for, since each would cost a pass over the text.
 func (o *Object) partialRoot(version string) *node.Node {
 	o.lock.Lock()
 	defer o.lock.Unlock()
 	if o.root == nil && o.partial == nil {
-		text, _ := o.replaceVersions(o.source, withoutOthers(o.versionsIn(o.source), version))
+		all := o.versionsIn(o.source)
+		fewer := withoutOthers(all, version)
+		if fewer == all {
+			return nil
+		}
+		text, _ := o.replaceVersions(o.source, fewer)
 		o.partial = &oneVersion{name: version, root: parseSkimmed(text, o.TextStart())}
 	}
 	if o.partial == nil || o.partial.name != version {
@@ -57,6 +63,9 @@ func withoutOthers(versions, wanted string) string {
 		if name := plainName(item, indent); name == "" || name == wanted {
 			kept = append(kept, item)
 		}
+	}
+	if len(kept) == len(parts) {
+		return versions // and not a copy of it
 	}
 	return strings.Join(kept, dash) + "\n"
 }
