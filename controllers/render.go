@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +15,7 @@ import (
 	"github.com/patchset-dev/patchset/controllers/internal/share"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/parallel"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/source"
 	"github.com/patchset-dev/patchset/internal/output/pack"
@@ -102,14 +102,17 @@ type candidate struct {
 
 func (c *candidate) revision() string { return "latest@" + c.digest }
 
-func (r *reconciliation) prepare(result *pack.Packed, usage *limit.Usage) (_ *candidate, err error) {
+func (r *reconciliation) prepare(result *pack.Packed, usage *limit.Usage) (*candidate, error) {
 	made := &candidate{Result: result.Result}
-	var packing sync.WaitGroup
-	packing.Go(func() { made.archive, err = publish.Archive(result.Manifests) })
-	made.digest = result.Manifests.Digest()
-	refusal := r.guard(made, result, usage)
-	packing.Wait()
-	return made, cmp.Or(err, refusal)
+	compress := func() (err error) {
+		made.archive, err = publish.Archive(result.Manifests)
+		return err
+	}
+	judge := func() error {
+		made.digest = result.Manifests.Digest()
+		return r.guard(made, result, usage)
+	}
+	return made, cmp.Or(parallel.Map([]func() error{compress, judge}, func(step func() error) error { return step() })...)
 }
 
 // keep stores a result, and describes it in the status.
