@@ -32,7 +32,7 @@ func (r *Reconciler) read(ctx context.Context, name types.NamespacedName) (*v1al
 // rememberVersions is for a pass whose writes have all been answered.
 func (r *reconciliation) rememberVersions() {
 	if r.external != nil {
-		r.left.Store(client.ObjectKeyFromObject(r.patchSet), versions{r.storedVersion, r.external.ResourceVersion})
+		r.left.Store(client.ObjectKeyFromObject(r.patchSet), versions{r.stored.ResourceVersion, r.external.ResourceVersion})
 	}
 }
 

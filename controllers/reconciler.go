@@ -104,7 +104,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		}
 	}
 	run := &reconciliation{
-		Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(), storedVersion: patchSet.ResourceVersion,
+		Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(),
 		external: external, isFromCache: external != nil, visit: visit, past: r.pastOf(patchSet),
 	}
 	return run.pass(ctx)
@@ -121,9 +121,8 @@ func (r *Reconciler) jittered(interval time.Duration) time.Duration {
 // reconciliation is one pass over one PatchSet.
 type reconciliation struct {
 	*Reconciler
-	// patchSet is changed in place; stored is what the API server has, at storedVersion.
+	// patchSet is changed in place; stored is what the API server has.
 	patchSet, stored *v1alpha1.PatchSet
-	storedVersion    string
 	isFromCache      bool
 	// external is nil until the PatchSet has an ExternalArtifact of its own.
 	external *sourcev1.ExternalArtifact

@@ -25,7 +25,8 @@ func (r *reconciliation) saveStatus(ctx context.Context) error {
 	if err := r.cached.Status().Patch(ctx, answer, client.MergeFrom(r.stored)); err != nil {
 		return fmt.Errorf("writing the status: %w", err)
 	}
-	r.stored, r.storedVersion = r.patchSet.DeepCopy(), answer.ResourceVersion
+	r.patchSet.ResourceVersion = answer.ResourceVersion
+	r.stored = r.patchSet.DeepCopy()
 	return nil
 }
 
