@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
@@ -39,9 +40,11 @@ type Cluster struct {
 	Assets string
 
 	apiServer *envtest.APIServer
-	// restarted is set once the API server has been. It denies everyone until it has read the roles again.
-	restarted bool
+	// restarts are when the API server was starting again. It then denies everyone until it has read the roles.
+	restarts []period
 }
+
+type period struct{ from, until time.Time }
 
 // NewCluster starts a cluster.
 func NewCluster(t fixture.T) *Cluster {
@@ -79,10 +82,12 @@ func NewCluster(t fixture.T) *Cluster {
 // RestartAPIServer stops the API server, and starts it again on the same data and address.
 func (c *Cluster) RestartAPIServer(t fixture.T) {
 	t.Helper()
-	c.restarted = true
+	from := time.Now()
 	require.NoError(t, c.apiServer.Stop())
 	require.NoError(t, c.apiServer.Start())
 	Await(t, func() error { return c.List(t.Context(), &v1alpha1.PatchSetList{}, client.Limit(1)) })
+	const toLog = time.Second // a client logs an answer a little after it was given
+	c.restarts = append(c.restarts, period{from, time.Now().Add(toLog)})
 }
 
 // Restricted returns the labels of a namespace that enforces the restricted Pod Security level.

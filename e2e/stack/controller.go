@@ -1,12 +1,15 @@
 package stack
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -53,12 +56,9 @@ func (c *Cluster) StartController(t fixture.T, binary string, args ...string) *C
 	controller := c.NewController(t, binary, args...)
 	controller.Start()
 	t.Cleanup(func() {
-		signs := []string{"DATA RACE", "panic"}
-		if !c.restarted {
-			signs = append(signs, "is forbidden: User")
-		}
-		for _, sign := range signs {
-			_, rest, found := strings.Cut(controller.Log(), sign)
+		log := c.withoutDenialsInRestarts(controller.Log())
+		for _, sign := range []string{"DATA RACE", "panic", denial} {
+			_, rest, found := strings.Cut(log, sign)
 			require.False(t, found, "the controller's log has: %s%.3000s", sign, rest)
 		}
 	})
@@ -69,6 +69,18 @@ func (c *Cluster) StartController(t fixture.T, binary string, args ...string) *C
 		return nil
 	})
 	return controller
+}
+
+const denial = "is forbidden: User"
+
+func (c *Cluster) withoutDenialsInRestarts(log string) string {
+	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(log)), func(line string) bool {
+		var entry struct {
+			Time time.Time `json:"ts"`
+		}
+		return strings.Contains(line, denial) && json.Unmarshal([]byte(line), &entry) == nil &&
+			slices.ContainsFunc(c.restarts, func(p period) bool { return entry.Time.After(p.from) && entry.Time.Before(p.until) })
+	}), "")
 }
 
 func (c *Cluster) serviceAccountKubeconfig(t fixture.T) string {
