@@ -107,6 +107,8 @@ func (t Task[Question, Answer]) exchange(ctx context.Context, given request[Ques
 	if err != nil {
 		return got, err
 	}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
 	process := exec.CommandContext(ctx, program)
 	process.Args = []string{string(t)}
 	process.Env = append(process.Environ(), "PATCHSET_TASK="+string(t)) // skipinit runs before it could read the arguments
@@ -118,11 +120,21 @@ func (t Task[Question, Answer]) exchange(ctx context.Context, given request[Ques
 	if err := process.Start(); err != nil {
 		return got, err
 	}
+	outgrown := errors.New("it needs more memory")
+	go func() {
+		if outgrows(ctx, process.Process.Pid, given.Memory) {
+			end(outgrown)
+		}
+	}()
 	err = errors.Join(gob.NewEncoder(in).Encode(given), gob.NewDecoder(out).Decode(&got), in.Close())
-	if ended := process.Wait(); err != nil {
+	switch ended := process.Wait(); {
+	case err == nil:
+		return got, nil
+	case errors.Is(context.Cause(ctx), outgrown):
+		return response[Answer]{OutOfMemory: true}, nil
+	default:
 		return got, fmt.Errorf("it ended without an answer (%w); it may have run out of memory", ended)
 	}
-	return got, nil
 }
 
 // err gives the problems back what cannot be sent: their cause, and their lack of a position.
