@@ -8,8 +8,10 @@ var release string
 
 // String returns the release, else the version that the Go command recorded.
 func String() string {
-	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
-		return info.Main.Version
+	if release == "" {
+		if info, ok := debug.ReadBuildInfo(); ok {
+			return info.Main.Version
+		}
 	}
 	return release
 }

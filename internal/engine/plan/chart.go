@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -64,9 +65,9 @@ func CompileRelease(spec *v1alpha1.Helm, origin definition.Origin, patchSetName 
 	} else {
 		check("kubeVersion", fmt.Errorf("%q is not a version of Kubernetes from 1.%d on, such as %s", release.KubeVersion, schema.OldestMinor, v1alpha1.DefaultKubeVersion))
 	}
-	api := regexp.MustCompile(`^(v1|[a-z0-9.-]+/[a-z0-9-]+)(/[A-Z]\w*)?$`)
+	api := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(v1|[a-z0-9.-]+/[a-z0-9-]+)(/[A-Z]\w*)?$`) })
 	for _, each := range spec.APIVersions {
-		if !api.MatchString(each) {
+		if !api().MatchString(each) {
 			check("apiVersions", fmt.Errorf("%q is neither GROUP/VERSION nor GROUP/VERSION/KIND", each))
 		}
 	}
