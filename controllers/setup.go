@@ -22,6 +22,7 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/controllers/internal/share"
 	"github.com/patchset-dev/patchset/internal/input/load"
+	"github.com/patchset-dev/patchset/internal/output/publish"
 	"github.com/patchset-dev/patchset/internal/output/store"
 )
 
@@ -46,7 +47,8 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 	manager, cache := with.Manager, load.NewCache(budget.Cache)
 	r := &Reconciler{
 		Options: options, cached: client.WithFieldOwner(manager.GetClient(), Name), live: manager.GetAPIReader(), events: with.Events,
-		store: with.Store, cache: cache, scheduler: share.NewScheduler(budget, turns), metrics: newMetrics(manager, with.Registry, cache),
+		archiver: publish.NewArchiver(), store: with.Store, cache: cache,
+		scheduler: share.NewScheduler(budget, turns), metrics: newMetrics(manager, with.Registry, cache),
 	}
 	var err error
 	if r.downloads, err = newDownloads(with.Store.Path(), options.AllowedURLs, r.metrics.downloads); err != nil {

@@ -30,12 +30,24 @@ const (
 	lastBlock  = "\x01\x00\x00\xff\xff"                     // an empty one that ends the stream
 )
 
+// Archiver packs manifests. It is safe for concurrent use.
+type Archiver struct {
+	// idle keeps a few compressors: their tables are most of what a small render allocates.
+	idle chan *flate.Writer
+}
+
+// NewArchiver returns an archiver.
+func NewArchiver() *Archiver {
+	const mostIdle = 4
+	return &Archiver{idle: make(chan *flate.Writer, mostIdle)}
+}
+
 // Archive returns the manifests as a .tar.gz that depends on nothing else: no time, owner or machine.
 //
 // Compressing would be most of the controller's time from a commit to its artifact. So the gzip
 // stream is joined from parts that are compressed apart: on all cores, and for an unchanged document
 // only once.
-func Archive(manifests manifest.Stream) ([]byte, error) {
+func (a *Archiver) Archive(manifests manifest.Stream) ([]byte, error) {
 	var header strings.Builder
 	size := manifests.Size()
 	if err := tar.NewWriter(&header).WriteHeader(&tar.Header{Name: FileName, Mode: 0o644, Size: size}); err != nil {
@@ -44,7 +56,7 @@ func Archive(manifests manifest.Stream) ([]byte, error) {
 	padding := strings.Repeat("\x00", int(-size&(tarBlock-1))+2*tarBlock)
 	archive := slices.Concat(manifest.Stream{{Text: header.String()}}, manifests, manifest.Stream{{Text: padding}})
 
-	parts := parallel.Map(joinSmall(archive), func(part manifest.Piece) []byte { return part.Deflated(deflate) })
+	parts := parallel.Map(joinSmall(archive), func(part manifest.Piece) []byte { return part.Deflated(a.deflate) })
 	checksum := crc32.NewIEEE()
 	total, err := archive.WriteTo(checksum)
 	trailer := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32([]byte(lastBlock), checksum.Sum32()), uint32(total))
@@ -64,15 +76,26 @@ func joinSmall(stream manifest.Stream) manifest.Stream {
 }
 
 // deflate returns blocks that end on a byte, and that others may follow. Writing to memory cannot fail.
-func deflate(text string) []byte {
+func (a *Archiver) deflate(text string) []byte {
 	if len(text) < tarBlock { // too short to be worth a compressor's tables
 		length := uint16(len(text))
 		return append(binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16([]byte{0}, length), ^length), text...)
 	}
 	var blocks bytes.Buffer
-	writer, _ := flate.NewWriter(&blocks, flate.BestSpeed)
+	var writer *flate.Writer
+	select {
+	case writer = <-a.idle:
+		writer.Reset(&blocks)
+	default:
+		writer, _ = flate.NewWriter(&blocks, flate.BestSpeed)
+	}
 	_, _ = io.WriteString(writer, text)
 	_ = writer.Flush()
+	writer.Reset(io.Discard) // or it would hold on to the blocks
+	select {
+	case a.idle <- writer:
+	default:
+	}
 	return blocks.Bytes()
 }
 

@@ -23,9 +23,9 @@ func BenchmarkArchive(b *testing.B) {
 		text = fixture.Read(b, *bundle)
 	}
 	b.Run("unchanged documents", func(b *testing.B) {
-		manifests := stream(text)
+		manifests, archiver := stream(text), publish.NewArchiver()
 		for b.Loop() {
-			_, err := publish.Archive(manifests)
+			_, err := archiver.Archive(manifests)
 			require.NoError(b, err)
 		}
 	})
