@@ -1,9 +1,12 @@
 package controllers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+
+	"github.com/fluxcd/pkg/apis/meta"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -21,15 +24,15 @@ const (
 
 // guard gives the candidate its baseline, and holds it to that of the last artifact.
 func (r *reconciliation) guard(made *candidate, result *pack.Packed, usage *limit.Usage) error {
+	published := cmp.Or(r.patchSet.Status.Artifact, &meta.Artifact{})
 	var err error
-	if made.baseline, err = result.Baseline().Encode(); err != nil {
+	if made.baseline, err = result.Baseline().Encode(published.Metadata[baselineKey]); err != nil {
 		if made.baseline = tooManyObjects; result.Guard.Enforced {
 			return stall(v1alpha1.RemovalBlockedReason, "removals cannot guard this result: %w; split the PatchSet, or take removals out", err)
 		}
 		return nil
 	}
-	published := r.patchSet.Status.Artifact
-	if published == nil || published.HasRevision(made.revision()) || published.Metadata[baselineKey] == made.baseline {
+	if r.patchSet.Status.Artifact == nil || published.HasRevision(made.revision()) || published.Metadata[baselineKey] == made.baseline {
 		return nil
 	}
 	last, err := removal.Decode(published.Metadata[baselineKey], usage.Apart())
@@ -57,7 +60,7 @@ func (r *reconciliation) learnBaseline(usage *limit.Usage) {
 	}
 	learned := map[string]string{}
 	maps.Copy(learned, artifact.Metadata)
-	if learned[baselineKey], err = baseline.Encode(); err != nil {
+	if learned[baselineKey], err = baseline.Encode(""); err != nil {
 		learned[baselineKey] = tooManyObjects
 	}
 	artifact.Metadata = learned

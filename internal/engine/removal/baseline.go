@@ -44,8 +44,9 @@ type (
 // mostUnpacked bounds the JSON, since whoever may write a status could put anything there.
 const mostUnpacked = 8 * limit.MiB
 
-// Encode returns the baseline in its stored form, or an error about its limit.
-func (b Baseline) Encode() (string, error) {
+// Encode returns the baseline in its stored form, or an error about its limit. If the last stored one
+// says the same, as after most commits, it returns that: unpacking costs far less than packing.
+func (b Baseline) Encode(last string) (string, error) {
 	tooLarge := limit.Exceeded("the list of the result's objects is", limit.BaselineBytes>>10, "KiB")
 	var text, packed bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -54,6 +55,9 @@ func (b Baseline) Encode() (string, error) {
 		if err = errors.Join(err, encoder.Encode(entryOf(object))); text.Len() > mostUnpacked {
 			return "", tooLarge
 		}
+	}
+	if same, lastErr := unpack(last); lastErr == nil && bytes.Equal(same, text.Bytes()) {
+		return last, err
 	}
 	zipper := gzip.NewWriter(&packed)
 	_, writeErr := text.WriteTo(zipper)
@@ -81,15 +85,23 @@ func tokensOf(fields *node.Node) map[string]string {
 	return values
 }
 
-// Decode reads what Encode wrote.
-func Decode(stored string, usage *limit.Usage) (Baseline, error) {
+func unpack(stored string) ([]byte, error) {
 	unzipper, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(stored)))
 	if err != nil {
-		return Baseline{}, err
+		return nil, err
 	}
 	text, err := io.ReadAll(io.LimitReader(unzipper, mostUnpacked+1))
 	if err != nil || len(text) > mostUnpacked {
-		return Baseline{}, errors.Join(errors.New("the list of objects is damaged"), err)
+		return nil, errors.Join(errors.New("the list of objects is damaged"), err)
+	}
+	return text, nil
+}
+
+// Decode reads what Encode wrote.
+func Decode(stored string, usage *limit.Usage) (Baseline, error) {
+	text, err := unpack(stored)
+	if err != nil {
+		return Baseline{}, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	var first head

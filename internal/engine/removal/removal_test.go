@@ -41,7 +41,7 @@ func compile(t *testing.T, removals string) (removal.Guard, error) {
 func check(t *testing.T, removals, last, next string) error {
 	guard, err := compile(t, removals)
 	require.NoError(t, err)
-	stored, err := removal.Baseline{Objects: objects(t, last)}.Encode()
+	stored, err := removal.Baseline{Objects: objects(t, last)}.Encode("")
 	require.NoError(t, err)
 	baseline, err := removal.Decode(stored, limit.NewUsage())
 	require.NoError(t, err)
@@ -112,6 +112,24 @@ func TestTheStoredForm(t *testing.T) {
 	for i := range 8000 {
 		fmt.Fprintf(&many, " A/n%x", sha256.Sum256(fmt.Append(nil, i)))
 	}
-	_, err = removal.Baseline{Objects: objects(t, many.String())}.Encode()
+	_, err = removal.Baseline{Objects: objects(t, many.String())}.Encode("")
 	assert.ErrorIs(t, err, limit.ErrExceeded)
+}
+
+func TestABaselineIsTheSameWhateverWasStoredBefore(t *testing.T) {
+	encode := func(baseline removal.Baseline, last string) string {
+		stored, err := baseline.Encode(last)
+		require.NoError(t, err)
+		return stored
+	}
+	baseline := removal.Baseline{Objects: objects(t, "A/1 A/2")}
+	want := encode(baseline, "")
+	for _, last := range []string{
+		want, want[:len(want)-4], "too many",
+		encode(removal.Baseline{Objects: baseline.Objects[:1]}, ""),
+		encode(removal.Baseline{Objects: baseline.Objects, Wrapped: true}, ""),
+		encode(removal.Baseline{Objects: objects(t, "A/1 A/2,labels:{a:b}")}, ""),
+	} {
+		assert.Equal(t, want, encode(baseline, last))
+	}
 }
