@@ -19,7 +19,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/fixture"
 )
 
-const rounds = 15
+// A patch-only commit is so short that one slow write of the API server doubles it, so its median needs more rounds.
+const rounds, patchRounds = 15, 45
 
 // follow returns a function that waits for the next event on an object of a kind that passes a test.
 func follow[Object client.Object](t fixture.T, tenant *stack.Namespace, list client.ObjectList) func(passes func(Object) bool) Object {
@@ -146,14 +147,14 @@ func (b *bench) latencies() {
 			fromSource = append(fromSource, l.await("upstream", l.Serve(source)))
 		}
 		downloads := controller.Metric("patchset_downloads_total")
-		for round := range rounds {
+		for round := range patchRounds {
 			fromPatch, byPeers = append(fromPatch, l.await("patches", patches(round+1))), append(byPeers, 0)
 			for _, step := range b.measure(input.peersDir, 1, input.peers...) {
 				byPeers[round] += step.seconds
 			}
 		}
 		row(input.name, ms(median(fromSource)), ms(median(fromPatch)), ms(median(byPeers)), times(median(byPeers), median(fromPatch)),
-			fmt.Sprint(controller.Metric("patchset_downloads_total")-downloads-rounds))
+			fmt.Sprint(controller.Metric("patchset_downloads_total")-downloads-patchRounds))
 	}
 	fmt.Printf("\nFlux then takes %s to apply an artifact of one Deployment.\n", ms(b.fluxLatency(cluster)))
 }
