@@ -6,7 +6,7 @@ IMAGE_PLATFORMS ?= linux/amd64 linux/arm64
 BIN ?= bin
 FUZZTIME ?= 1m
 GENERATED = api/v1alpha1/zz_generated.deepcopy.go config/crd/patchset.dev_patchsets.yaml config/rbac/role.yaml \
-	internal/engine/schema/builtin.txt internal/engine/definition/patchset.schema.json cmd/patchset/internal/skipinit/zz_generated.go
+	internal/engine/schema/builtin.txt internal/engine/definition/patchset.schema.json
 
 .PHONY: help build generate verify vet lint test fuzz e2e-flux e2e-argocd e2e-tools e2e-peers soak demo bench dist image push
 
@@ -19,7 +19,7 @@ build: ## Build both static binaries into bin/
 generate: ## Write the CRD, the RBAC role, deep copies and the schemas
 	go tool controller-gen object crd paths=./api/... output:crd:dir=config/crd
 	go tool controller-gen rbac:roleName=patchset-controller paths=./controllers/... output:rbac:dir=config/rbac
-	go generate ./internal/... ./cmd/...
+	go generate ./internal/...
 
 verify: ## Fail if a generated file or go.mod was not current
 	@before=$$(cksum $(GENERATED)) && $(MAKE) --no-print-directory generate && \

@@ -5,12 +5,17 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 
-	_ "github.com/patchset-dev/patchset/cmd/patchset/internal/skipinit"
 	"github.com/patchset-dev/patchset/internal/cli"
 )
 
+// memoryLimit makes the garbage collector work harder before input near the size limits could exhaust memory.
+const memoryLimit = 1 << 30
+
 func main() {
-	streams := cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}
-	os.Exit(cli.Run(cli.OwningHeap(context.Background()), os.Args[1:], streams))
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
+	}
+	os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }

@@ -135,9 +135,7 @@ func (in *inputs) load(cmd *cobra.Command) (*render.Job, *project.Sources, error
 	if in.ref != "" && (read.Definition.Spec.SourceRef == nil || in.input != "" || mainIsDir) {
 		return nil, nil, usagef("a ref is for a main source that is fetched: a GitRepository, OCIRepository or HelmChart in %s, without INPUT or --source", in.file)
 	}
-	job := load.Load(cmd.Context(), request)
-	fitHeapTo(cmd.Context(), job.Usage)
-	return job, sources, nil
+	return load.Load(cmd.Context(), request), sources, nil
 }
 
 // request takes it that checkUsage has passed.

@@ -111,7 +111,6 @@ func (t Task[Question, Answer]) exchange(ctx context.Context, given request[Ques
 	defer end(nil)
 	process := exec.CommandContext(ctx, program)
 	process.Args = []string{string(t)}
-	process.Env = append(process.Environ(), "PATCHSET_TASK="+string(t)) // skipinit runs before it could read the arguments
 	in, inErr := process.StdinPipe()
 	out, outErr := process.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
