@@ -28,7 +28,7 @@ require (
 	github.com/google/go-containerregistry v0.22.1
 	github.com/jdx/go-netrc v1.0.0
 	github.com/kevinburke/ssh_config v1.2.0
-	github.com/klauspost/compress v1.19.2
+	github.com/klauspost/compress v1.19.2 // indirect
 	github.com/opencontainers/go-digest v1.0.1-0.20220411205349-bde1400a84be
 	github.com/prometheus/client_golang v1.23.2
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2

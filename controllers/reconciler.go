@@ -23,7 +23,6 @@ import (
 	"github.com/patchset-dev/patchset/controllers/internal/share"
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 	"github.com/patchset-dev/patchset/internal/input/load"
-	"github.com/patchset-dev/patchset/internal/output/publish"
 	"github.com/patchset-dev/patchset/internal/output/store"
 )
 
@@ -65,7 +64,6 @@ type Reconciler struct {
 	live   client.Reader
 	events record.EventRecorder
 
-	archiver  *publish.Archiver
 	store     *store.Store
 	cache     *load.Cache
 	downloads *downloads

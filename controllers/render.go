@@ -105,7 +105,7 @@ func (c *candidate) revision() string { return "latest@" + c.digest }
 func (r *reconciliation) prepare(result *pack.Packed, usage *limit.Usage) (*candidate, error) {
 	made := &candidate{Result: result.Result}
 	compress := func() (err error) {
-		made.archive, err = r.archiver.Archive(result.Manifests)
+		made.archive, err = publish.Archive(result.Manifests)
 		return err
 	}
 	judge := func() error {

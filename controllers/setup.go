@@ -22,7 +22,6 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/controllers/internal/share"
 	"github.com/patchset-dev/patchset/internal/input/load"
-	"github.com/patchset-dev/patchset/internal/output/publish"
 	"github.com/patchset-dev/patchset/internal/output/store"
 )
 
@@ -47,7 +46,7 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 	manager, cache := with.Manager, load.NewCache(budget.Cache)
 	r := &Reconciler{
 		Options: options, cached: client.WithFieldOwner(manager.GetClient(), Name), live: manager.GetAPIReader(), events: with.Events,
-		archiver: publish.NewArchiver(), store: with.Store, cache: cache,
+		store: with.Store, cache: cache,
 		scheduler: share.NewScheduler(budget, turns), metrics: newMetrics(manager, with.Registry, cache),
 	}
 	var err error

@@ -61,12 +61,6 @@ func (u *Usage) IsFirstUse(thing any) bool {
 	return !seen
 }
 
-// IsLarge reports whether so much has been read that it is worth time to save memory.
-func (u *Usage) IsLarge() bool { return u.Input.used.Load() > LargeInput }
-
-// LargeInput can take twenty times as much as trees.
-const LargeInput = 16 * MiB
-
 // NewUsage returns budgets with nothing spent, and no bound on memory.
 func NewUsage() *Usage { return NewUsageWithin(nil) }
 

@@ -111,8 +111,8 @@ func failed(file string, err error) []Document {
 type part struct {
 	chunk
 	isJSON bool
-	// outline is set if the skimmer has proved the text valid.
-	outline
+	// header is set if the skimmer has proved the text valid.
+	header    string
 	firstLine int
 	values    int64
 }
@@ -127,15 +127,15 @@ func partsOf(file File) ([]part, error) {
 }
 
 func skimmed(document chunk) part {
-	found, firstLine, _ := skim(document.text)
-	return part{chunk: document, outline: found, firstLine: firstLine, values: node.Estimate(cmp.Or(found.identity, document.text))}
+	header, firstLine, _ := skim(document.text)
+	return part{chunk: document, header: header, firstLine: firstLine, values: node.Estimate(cmp.Or(header, document.text))}
 }
 
 func (p part) read(usage *limit.Usage) []Document {
 	if p.isJSON {
 		return p.readJSON(usage)
 	}
-	if object := p.outlinedObject(usage); object != nil {
+	if object := p.skimmedObject(usage); object != nil {
 		return []Document{{Start: p.start, Objects: []*Object{object}}}
 	}
 	tree, err := p.parse(usage)
@@ -146,13 +146,13 @@ func (p part) read(usage *limit.Usage) []Document {
 	// Kubernetes' reader takes nothing but a comment after ---, so such a document is written anew.
 	_, afterMarker := marker(p.text)
 	if len(document.Problems) == 0 && len(document.Objects) == 1 && document.Objects[0].root == tree.Root && !afterMarker {
-		document.Objects[0].source, document.Objects[0].firstLine = p.text, p.start.Line
+		document.Objects[0].text, document.Objects[0].firstLine = p.text, p.start.Line
 	}
 	return []Document{document}
 }
 
 func (p part) parse(usage *limit.Usage) (node.Parsed, error) {
-	if p.identity == "" {
+	if p.header == "" {
 		return node.Parse(p.text, p.start, usage)
 	}
 	if err := usage.Values.Spend(node.Estimate(p.text)); err != nil {
@@ -174,18 +174,15 @@ func (p part) readJSON(usage *limit.Usage) []Document {
 	return documents
 }
 
-// outlinedObject returns nil for anything but a sound document of one object.
-func (p part) outlinedObject(usage *limit.Usage) *Object {
-	if p.identity == "" || usage.Values.Spend(p.values) != nil {
+// skimmedObject returns nil for anything but a sound document of one object.
+func (p part) skimmedObject(usage *limit.Usage) *Object {
+	if p.header == "" || usage.Values.Spend(p.values) != nil {
 		return nil
 	}
-	object, err := NewObject(parseSkimmed(p.identity, p.start), p.start.At(p.start.Line+p.firstLine))
+	object, err := NewObject(parseSkimmed(p.header, p.start), p.start.At(p.start.Line+p.firstLine))
 	if err != nil || strings.HasSuffix(object.Kind, "List") {
 		return nil
 	}
-	if object.IsCRD() {
-		object.header = object.root
-	}
-	object.root, object.source, object.firstLine, object.outline = nil, p.text, p.start.Line, p.outline
+	object.header, object.root, object.text, object.firstLine = object.root, nil, p.text, p.start.Line
 	return object
 }

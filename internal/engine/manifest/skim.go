@@ -13,26 +13,19 @@ import (
 //
 // It knows only the block style that tools write. It never rejects anything: where it is not sure,
 // ok is false and the parser decides. FuzzSkim holds it to the parser.
-func skim(text string) (found outline, firstLine int, ok bool) {
+//
+// The header is the part of the text that identifies the object, as a document of its own.
+func skim(text string) (header string, firstLine int, ok bool) {
 	if !node.IsPrintable(text) {
-		return outline{}, 0, false
+		return "", 0, false
 	}
 	s := skimmer{text: text}
 	s.nextContent()
 	firstLine = s.number - 1
 	if s.indent != 0 || !s.mapping(0, 0) || s.indent != endOfText || s.unsure {
-		return outline{}, 0, false
+		return "", 0, false
 	}
-	s.found.identity = s.identity.String()
-	return s.found, firstLine, true
-}
-
-// outline is what skimming learns of a document.
-type outline struct {
-	// identity is the part of the text that identifies the object, as a document of its own.
-	identity string
-	// The text of spec.versions lies between these offsets, if it is indented as the writer would.
-	versionsStart, versionsEnd int32
+	return s.header.String(), firstLine, true
 }
 
 const (
@@ -54,10 +47,9 @@ type skimmer struct {
 	// unsure is set by something that the parser treats specially, in a line that was passed over.
 	unsure bool
 	// keys is a stack of the keys of the maps that are open.
-	keys     []string
-	inSpec   bool
-	identity strings.Builder
-	found    outline
+	keys   []string
+	inSpec bool
+	header strings.Builder
 }
 
 func (s *skimmer) nextLine() {
@@ -123,9 +115,7 @@ func (s *skimmer) mapping(column, depth int) bool {
 			return false
 		}
 		if s.identifies(name, depth) {
-			s.identity.WriteString(s.text[start:s.start])
-		} else if name == "versions" && depth == 1 && s.inSpec && column == 2 && strings.HasPrefix(s.text[start:], "  versions:") {
-			s.found.versionsStart, s.found.versionsEnd = int32(start), int32(s.start)
+			s.header.WriteString(s.text[start:s.start])
 		}
 	}
 	s.keys = s.keys[:first]
@@ -134,7 +124,7 @@ func (s *skimmer) mapping(column, depth int) bool {
 
 func (s *skimmer) openTopLevel(name string) {
 	if s.inSpec = name == "spec"; s.inSpec {
-		s.identity.WriteString("spec:\n")
+		s.header.WriteString("spec:\n")
 	}
 }
 

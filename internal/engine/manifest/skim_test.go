@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,9 +16,9 @@ import (
 
 func TestWhatToolsWriteIsSkimmed(t *testing.T) {
 	for part := range split(fixture.Bundle("lantern", 1), diag.Position{Line: 1}) {
-		outline, _, ok := skim(part.text)
+		header, _, ok := skim(part.text)
 		assert.True(t, ok)
-		assert.Less(t, len(outline.identity), 250)
+		assert.Less(t, len(header), 250)
 	}
 }
 
@@ -62,72 +61,16 @@ func checkSkim(t *testing.T, text string) (skimmed bool) {
 	whole, err := node.Parse(text, diag.Position{}, limit.NewUsage())
 	require.NoError(t, err, "%q", text)
 	require.Empty(t, whole.Warnings)
-	header, err := node.Parse(found.identity, diag.Position{}, limit.NewUsage())
+	header, err := node.Parse(found, diag.Position{}, limit.NewUsage())
 	require.NoError(t, err, "%q", text)
 	if quick := readTree(text, diag.Position{}); quick != nil {
 		require.Equal(t, whole.Root, quick, "%q", text)
 	}
-	if found.identity != "" {
-		require.Equal(t, header.Root, parseSkimmed(found.identity, diag.Position{}), "%q", text)
-	}
-	if found.versionsEnd > 0 {
-		cut, expected := found.replaceVersions(text, elided)
-		again, _, _ := skim(cut)
-		require.Equal(t, expected, again, "%q", text)
-		abridged, err := node.Parse(cut, diag.Position{}, limit.NewUsage())
-		require.NoError(t, err, "%q", text)
-		spec := whole.Root.Get("spec").With("versions", node.NewString(placeholder))
-		require.True(t, node.Equal(whole.Root.With("spec", spec), abridged.Root), "%q", text)
-		checkOneVersion(t, text, found, whole.Root)
+	if found != "" {
+		require.Equal(t, header.Root, parseSkimmed(found, diag.Position{}), "%q", text)
 	}
 	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata"}, {"spec", "group"}, {"spec", "names"}, {"spec", "scope"}, {"spec", "conversion"}} {
 		require.True(t, node.Equal(whole.Root.Get(path...), header.Root.Get(path...)), "%v of %q", path, text)
 	}
 	return true
-}
-
-// checkOneVersion shows that leaving out other versions changes nothing else.
-func checkOneVersion(t *testing.T, text string, found outline, whole *node.Node) {
-	onlyV1 := func(root *node.Node) *node.Node {
-		spec := root.Get("spec")
-		items := slices.DeleteFunc(slices.Clone(spec.Get("versions").Elements()), func(item *node.Node) bool { return item.Get("name").Value() != "v1" })
-		return root.With("spec", spec.With("versions", node.NewList(items...)))
-	}
-	cut, _ := found.replaceVersions(text, withoutOthers(found.versionsIn(text), "v1"))
-	_, _, ok := skim(cut)
-	require.True(t, ok, "%q", text)
-	require.True(t, node.Equal(onlyV1(whole), onlyV1(parseSkimmed(cut, diag.Position{}))), "%q", text)
-}
-
-func TestOneVersionOfNearlyValidLists(t *testing.T) {
-	lines := []string{"- name: v1", "- name: v2", "- a: b", "- a: |+", "- 'a", "-", "- # c", "- - name: v2", "name: v1", "name: v2", "name: 'v1'", "name: v1 # c", "a: |", "b:", "x'", "# c", ""}
-	random, shortened := rand.New(rand.NewPCG(7, 7)), 0
-	for range 60_000 {
-		list, indent := "", 2+2*random.IntN(2)
-		for range 1 + random.IntN(5) {
-			line, deeper := lines[random.IntN(len(lines))], []int{0, 1, 2, 2, 2, 2, 4}[random.IntN(7)]
-			if strings.HasPrefix(line, "-") && random.IntN(4) > 0 {
-				deeper = 0
-			}
-			list += strings.Repeat(" ", indent+deeper) + line + "\n"
-		}
-		if versions := "  versions:\n" + list; checkSkim(t, "spec:\n"+versions+"  scope: a\n") && withoutOthers(versions, "v1") != versions {
-			shortened++
-		}
-	}
-	assert.Greater(t, shortened, 1000)
-}
-
-func TestACRDIsParsedInTheOneVersionThatIsNeeded(t *testing.T) {
-	objects, problems := read("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: a\n" +
-		"spec:\n  versions:\n  - name: v1\n  - deprecated: true\n    name: v1beta1\n  - name: v2\n")
-	require.Empty(t, problems)
-	versionsFor := func(version string) string {
-		root, err := objects[0].RootIn(version, limit.NewUsage())
-		require.NoError(t, err)
-		return root.Get("spec", "versions").String()
-	}
-	assert.Equal(t, "[{name: v1}]", versionsFor("v1"))
-	assert.Contains(t, versionsFor("v1beta1"), "v1beta1")
-	assert.Contains(t, versionsFor("v1"), "{name: v1}")
 }

@@ -11,26 +11,7 @@ import (
 )
 
 // Stream is a YAML stream in pieces, so that unchanged documents are never copied in memory.
-type Stream []Piece
-
-// Piece is a document, or what stands between two.
-type Piece struct {
-	Text   string
-	object *Object
-}
-
-// Deflated returns what deflate makes of the text. For an object it is called only once.
-func (p Piece) Deflated(deflate func(text string) []byte) []byte {
-	if p.object == nil {
-		return deflate(p.Text)
-	}
-	p.object.lock.Lock()
-	defer p.object.lock.Unlock()
-	if p.object.deflated == nil {
-		p.object.deflated = deflate(p.Text)
-	}
-	return p.object.deflated
-}
+type Stream []string
 
 // Write returns the objects as a stream.
 func Write(objects []*Object) Stream {
@@ -38,9 +19,9 @@ func Write(objects []*Object) Stream {
 	for i, text := range parallel.Map(objects, (*Object).Text) {
 		// Kubernetes takes a stream that starts with a brace for JSON.
 		if i > 0 || strings.HasPrefix(strings.TrimLeft(text, " \t\n"), "{") {
-			stream = append(stream, Piece{Text: "---\n"})
+			stream = append(stream, "---\n")
 		}
-		stream = append(stream, Piece{Text: text, object: objects[i]})
+		stream = append(stream, text)
 	}
 	return stream
 }
@@ -50,7 +31,7 @@ func (s Stream) WriteTo(w io.Writer) (int64, error) {
 	const size = 64 << 10
 	buffer := bufio.NewWriterSize(w, size)
 	for _, piece := range s {
-		_, _ = buffer.WriteString(piece.Text) // Flush reports any error
+		_, _ = buffer.WriteString(piece) // Flush reports any error
 	}
 	if err := buffer.Flush(); err != nil {
 		return 0, err
@@ -61,7 +42,7 @@ func (s Stream) WriteTo(w io.Writer) (int64, error) {
 // Size returns the length in bytes.
 func (s Stream) Size() (size int64) {
 	for _, piece := range s {
-		size += int64(len(piece.Text))
+		size += int64(len(piece))
 	}
 	return size
 }

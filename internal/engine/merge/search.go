@@ -43,17 +43,6 @@ type Search struct {
 	Present func() []string
 }
 
-// Settle finds the names that were there now, so that the search no longer holds on to its object.
-func (s *Search) Settle() {
-	var present []string
-	if !s.Found && s.Present != nil {
-		present = s.Present()
-	}
-	if s.Present = nil; present != nil {
-		s.Present = func() []string { return present }
-	}
-}
-
 // Miss returns what to say of a search that found nothing among the present names, if anything.
 func (s Search) Miss(present []string) (problem diag.Diagnostic, isFault bool) {
 	at := diag.Position{Line: s.Part.Line()}

@@ -74,7 +74,6 @@ list: # beside a list
 # at the end
 `
 	assert.Equal(t, text, mustParse(t, text).YAML())
-	assert.Equal(t, mustParse(t, text), mustParse(t, text).Pack().Unpack())
 }
 
 func TestAPlaceholderGainsNoQuotesInAFlowMap(t *testing.T) {
@@ -120,7 +119,7 @@ func TestEditsLeaveTheOriginalAlone(t *testing.T) {
 }
 
 // FuzzWrite holds the writer to the reader: whatever is read is written so that it reads the same,
-// to this package and to Kubernetes. Packing changes nothing of that.
+// to this package and to Kubernetes.
 func FuzzWrite(f *testing.F) {
 	for _, seed := range []string{
 		"a: >\n  one\n    two\n\n  three\n", "a: |\n  \tx\n", "a: {k: }\n", "a: 'one\n\n  two'\n", "a: one\n\n  two\n", "? [a]\n: b\n",
@@ -134,7 +133,6 @@ func FuzzWrite(f *testing.F) {
 			return
 		}
 		written := parsed.Root.YAML()
-		require.Equal(t, written, parsed.Root.Pack().Unpack().YAML())
 		require.True(t, node.Equal(parsed.Root, mustParse(t, written)), "%q became %q", text, written)
 		require.Equal(t, parsed.Root.Fingerprint(), mustParse(t, parsed.Root.Normalized(true).YAML()).Fingerprint())
 	})

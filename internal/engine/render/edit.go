@@ -64,14 +64,7 @@ func (r *renderer) editAll(step *Outcome, start diag.Position, positions []int, 
 		return nil
 	}
 	attempts := parallel.Map(positions, func(position int) *attempt {
-		a := r.attemptAt(position)
-		if step.skipsSchemas && a.object.IsCRD() {
-			return r.tryAbridged(a, edit)
-		}
-		if r.try(a, edit); r.Usage.IsLarge() {
-			a.dropTrees()
-		}
-		return a
+		return r.try(r.attemptAt(position), edit)
 	})
 	r.commit(step, start, attempts)
 	return attempts
@@ -202,14 +195,4 @@ func (a *attempt) growth() int64 {
 		total += max(0, c.After.Extent().BytesAt(len(c.Path))-c.Before.Extent().BytesAt(len(c.Path)))
 	}
 	return total
-}
-
-// dropTrees lets go of the object's trees, which a large render cannot keep for all objects at once.
-func (a *attempt) dropTrees() {
-	if a.result != nil && a.result != a.object {
-		a.result = a.result.Packed()
-	}
-	for i := range a.searches {
-		a.searches[i].Settle()
-	}
 }

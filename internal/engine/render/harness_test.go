@@ -1,7 +1,6 @@
 package render_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -18,7 +17,6 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 	"github.com/patchset-dev/patchset/internal/output/pack"
-	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
 // rule is one rule of the contract, as an example.
@@ -42,24 +40,11 @@ func renderWith(t *testing.T, input, spec string, files fixture.Files) *pack.Pac
 	if err != nil {
 		return pack.Result(render.Render(t.Context(), render.Failed(err)))
 	}
-	run := func(readBefore int64) *pack.Packed {
-		request := (&project.Sources{Project: read}).Request()
-		request.Main = load.Documents(manifest.Read(manifest.File{Name: "input.yaml", Data: input}, limit.NewUsage()))
-		job := load.Load(t.Context(), request)
-		require.NoError(t, job.Usage.Input.Spend(readBefore))
-		result := render.Render(t.Context(), job)
-		requireExplained(t, result)
-		return pack.Result(result)
-	}
-	small, large := run(0), run(limit.LargeInput+1)
-	require.Equal(t, reportOf(t, small), reportOf(t, large), "a large render, which keeps no trees, gives the same")
-	return small
-}
-
-func reportOf(t *testing.T, result *pack.Packed) string {
-	text, err := json.Marshal(report.New(result.Result, result.Manifests))
-	require.NoError(t, err)
-	return string(text)
+	request := (&project.Sources{Project: read}).Request()
+	request.Main = load.Documents(manifest.Read(manifest.File{Name: "input.yaml", Data: input}, limit.NewUsage()))
+	result := render.Render(t.Context(), load.Load(t.Context(), request))
+	requireExplained(t, result)
+	return pack.Result(result)
 }
 
 func check(t *testing.T, rules map[string]rule) {

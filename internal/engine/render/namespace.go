@@ -13,7 +13,6 @@ func (r *renderer) moveNamespace() {
 		return
 	}
 	step := r.beginBuiltIn("namespace", r.Namespace.At)
-	step.skipsSchemas = true
 	r.noteDoubts(step, r.index.ExclusionDoubts(r.Namespace.Exclude, nil))
 	positions := r.index.Find(nil, nil)
 	if !r.reserve(step, r.objectsAt(r.everyObjectButCRDs())) {

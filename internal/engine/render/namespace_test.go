@@ -108,18 +108,9 @@ func TestAMoveAndBackIsTheIdentity(t *testing.T) {
 	assert.Greater(t, changed, 100)
 }
 
-func TestAMoveCopiesACRDsVersionsAsTheyWereWritten(t *testing.T) {
-	const versions = "  versions:\n    -   name: v1\n        schema:\n          openAPIV3Schema:\n            description: >\n              hook.old.svc\n              and more\n"
-	crd := func(indent, more string) string {
-		return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: c\n" + more + "spec:\n" + indent +
-			strings.ReplaceAll(versions+"  conversion:\n    strategy: Webhook\n    webhook:\n      clientConfig:\n        service:\n          name: hook\n          namespace: NS", "\n", "\n"+indent) + "\n"
-	}
-	hook := in("NS", "v1", "Service", "hook", "")
-	copied := moving("", hook, crd("", ""))
-	copied.text = versions
-	check(t, map[string]rule{
-		"as tools write them":          copied,
-		"indented otherwise":           moving("", hook, crd("  ", "")),
-		"beside text that looks alike": moving("", hook, crd("", "note: |\n versions: ${ELIDED}\n")),
-	})
+func TestAMoveLeavesACRDsSchemasAlone(t *testing.T) {
+	const crd = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: c}\nspec:\n" +
+		"  versions: [{name: v1, schema: {openAPIV3Schema: {description: hook.old.svc}}}]\n" +
+		"  conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: hook, namespace: NS}}}}\n"
+	check(t, map[string]rule{"with a conversion webhook": moving("", in("NS", "v1", "Service", "hook", ""), crd)})
 }

@@ -129,7 +129,4 @@ type Outcome struct {
 	Order int
 	// Matched and Changed count objects.
 	Matched, Changed int
-
-	// skipsSchemas is true for a step that leaves a CRD's versions alone.
-	skipsSchemas bool
 }

@@ -27,11 +27,7 @@ func (r *renderer) faultsOf(object *manifest.Object, masked manifest.ID) ([]chec
 // faultsBroughtIn returns the object's faults that upstream did not have, each laid at the door of
 // the patch that last brought it in.
 func (r *renderer) faultsBroughtIn(history *History) diag.List {
-	checked := history.Final
-	if !history.Added && len(history.Edits) == 1 && history.Edits[0].Step.skipsSchemas {
-		checked = checked.Abridged()
-	}
-	final, err := r.faultsOf(checked, history.Masked())
+	final, err := r.faultsOf(history.Final, history.Masked())
 	if len(final) == 0 || err != nil {
 		return diag.From(err, history.Final.Start)
 	}

@@ -75,7 +75,7 @@ func (c *Catalog) AddCRD(layer Layer, crd *manifest.Object) {
 func (c *Catalog) crdSource(layer Layer, crd *manifest.Object, spec *node.Node) source {
 	where := [layers]string{"in " + crd.Start.File, "in the input", "in the cluster"}[layer]
 	return source{origin: "the CRD " + crd.Name + " " + where, scope: Scope(spec.Get("scope").Value()), typeOf: func(version string) (*Type, error) {
-		root, err := crd.RootIn(version, c.usage)
+		root, err := crd.Root(c.usage)
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package publish_test
 
 import (
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -28,29 +27,14 @@ func TestArchivesAreReproducibleAndReadByTar(t *testing.T) {
 		small, fixture.ConfigMap("a", strings.Repeat("x", 512-len(small))), fixture.Bundle("a", 200_000), fixture.Stream(small, fixture.Bundle("a", 1), small),
 	} {
 		manifests := stream(text)
-		archive, err := publish.NewArchiver().Archive(manifests)
+		archive, err := publish.Archive(manifests)
 		require.NoError(t, err)
 		assert.Equal(t, fixture.Files{publish.FileName: text}, fixture.Unpack(t, archive))
 		assert.Equal(t, text, fixture.Command{Path: "tar", Stdin: string(archive)}.Output(t, "-xzOf", "-"))
 		for _, same := range []manifest.Stream{manifests, stream(text)} {
-			again, err := publish.NewArchiver().Archive(same)
+			again, err := publish.Archive(same)
 			require.NoError(t, err)
 			assert.Equal(t, archive, again)
 		}
-	}
-}
-
-func TestAnArchiveDoesNotDependOnThoseBeforeIt(t *testing.T) {
-	random, used := rand.New(rand.NewPCG(1, 2)), publish.NewArchiver()
-	texts := []string{fixture.Bundle("a", 200_000), fixture.Fleet(200), strings.Repeat("\x00", 200_000)}
-	for range 200 {
-		text := texts[random.IntN(len(texts))]
-		text = text[random.IntN(len(text))*random.IntN(2):]
-		manifests := manifest.Stream{{Text: text[:random.IntN(len(text))>>random.IntN(10)]}}
-		want, err := publish.NewArchiver().Archive(manifests)
-		require.NoError(t, err)
-		got, err := used.Archive(manifests)
-		require.NoError(t, err)
-		require.Equal(t, want, got)
 	}
 }

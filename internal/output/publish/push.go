@@ -33,7 +33,7 @@ func ParseDestination(address string, insecure bool) (name.Tag, error) {
 
 // Push uploads the manifests, and returns the artifact's digest.
 func Push(ctx context.Context, destination name.Tag, manifests manifest.Stream, annotations map[string]string) (string, error) {
-	archive, err := NewArchiver().Archive(manifests)
+	archive, err := Archive(manifests)
 	if err != nil {
 		return "", err
 	}
