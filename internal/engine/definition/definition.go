@@ -9,12 +9,12 @@ import (
 	"sigs.k8s.io/json"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/engine/check"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
 
 //go:generate go run ./gen ../../../config/crd/patchset.dev_patchsets.yaml patchset.schema.json
@@ -90,7 +90,7 @@ func explain(document node.Parsed) diag.List {
 	}
 	place := schema.FromJSONSchema(parsed[0].Root.Get("then"))
 	var problems diag.List
-	for _, fault := range check.Validate(manifest.ID{}, document.Root, place) {
+	for _, fault := range validation.Validate(manifest.ID{}, document.Root, place) {
 		if fault.Path.Last().Name == "patch" {
 			fault.Hint = "a patch is text: write patch: | and indent it below"
 		}

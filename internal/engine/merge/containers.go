@@ -57,6 +57,6 @@ func (m *Merger) mayReplaceContainer(base, item *node.Node, at site) bool {
 
 func (m *Merger) searchedForContainer(item *node.Node, found bool, present []string, at site) {
 	m.Searches = append(m.Searches, Search{
-		Quest: Container, Part: cmp.Or(item.Field("name").Key, item), Wanted: nameOf(item), Found: found, Path: at.path, Present: func() []string { return present },
+		Kind: Container, Part: cmp.Or(item.Field("name").Key, item), Wanted: nameOf(item), Found: found, Path: at.path, Present: func() []string { return present },
 	})
 }

@@ -99,7 +99,7 @@ func (m *Merger) editText(text string, edit textedit.Edit, at site) string {
 		m.record(part.Before, part.After, at.item(part.Name, nil, edit.Argument))
 		if edit.Operation == textedit.Remove {
 			present := func() []string { return edit.ItemsOf(text) }
-			m.Searches = append(m.Searches, Search{Quest: ValueOfList, Part: edit.Argument, Wanted: part.Name, Found: part.Before != nil, Path: at.path, Present: present})
+			m.Searches = append(m.Searches, Search{Kind: ValueOfList, Part: edit.Argument, Wanted: part.Name, Found: part.Before != nil, Path: at.path, Present: present})
 		}
 	}
 	return edited
@@ -176,8 +176,8 @@ func (m *Merger) adopt(inner *Merger, at site) {
 		m.Problems = append(m.Problems, problem)
 	}
 	for _, search := range inner.Searches {
-		if search.Quest != Namesake {
-			m.Searches = append(m.Searches, Search{Quest: search.Quest, Part: search.Part, Wanted: change.Masked, Found: search.Found, Path: at.path})
+		if search.Kind != PossibleTypo {
+			m.Searches = append(m.Searches, Search{Kind: search.Kind, Part: search.Part, Wanted: change.Masked, Found: search.Found, Path: at.path})
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (m *Merger) mergeFlags(base []*node.Node, patch listPatch, at site) []*node
 	}
 	for _, flag := range flags {
 		if len(flag.written) > 0 && !m.Object.IsSecret() {
-			m.searchedForNamesake(flag.item, flag.name, slices.Contains(there(), flag.name), there, named, at)
+			m.searchedForPossibleTypo(flag.item, flag.name, slices.Contains(there(), flag.name), there, named, at)
 		}
 		words = m.applyFlag(words, flag, at)
 	}

@@ -20,7 +20,7 @@ func (m *Merger) mergeGates(old []*node.Node, flag flagPatch, at site) []*node.N
 	given := splitGates(strings.Join(flag.values, ","))
 	there := func() []string { return gateNames(gates) }
 	for _, gate := range given {
-		m.searchedForNamesake(flag.item, gateName(gate), slices.Contains(there(), gateName(gate)), there, func() []string { return gateNames(given) }, at)
+		m.searchedForPossibleTypo(flag.item, gateName(gate), slices.Contains(there(), gateName(gate)), there, func() []string { return gateNames(given) }, at)
 		merged = m.setGate(merged, gate, at)
 	}
 	if len(old) > 0 && slices.Equal(merged, gates) {

@@ -9,13 +9,13 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// Quest is what a part of a patch looks for.
-type Quest uint8
+// LookupKind is what a part of a patch looks for.
+type LookupKind uint8
 
-// The quests.
+// The kinds of lookup.
 const (
 	// ItemToDelete is for an item with $patch: delete.
-	ItemToDelete Quest = iota
+	ItemToDelete LookupKind = iota
 	// Container is for an item that is too little to add one: a wildcard, or one without an image.
 	Container
 	// WildcardMatch is for a wildcard in any other list.
@@ -26,14 +26,14 @@ const (
 	FieldToRemove
 	// ValueOfList is for a value that a directive orders or deletes.
 	ValueOfList
-	// Namesake is for a name that no schema vouches for, which is a slip if it is near another.
-	Namesake
+	// PossibleTypo is for a name that no schema vouches for, which is a slip if it is near another.
+	PossibleTypo
 )
 
 // Search says whether a part of the patch found its counterpart in one object. It is a fault only if
 // it finds one in no object.
 type Search struct {
-	Quest Quest
+	Kind LookupKind
 	// Part is the key or item of the patch. With Wanted, it tells searches apart.
 	Part   *node.Node
 	Wanted string
@@ -46,7 +46,7 @@ type Search struct {
 // Miss returns what to say of a search that found nothing among the present names, if anything.
 func (s Search) Miss(present []string) (problem diag.Diagnostic, isFault bool) {
 	at := diag.Position{Line: s.Part.Line()}
-	switch s.Quest {
+	switch s.Kind {
 	case ItemToDelete:
 		problem = diag.Warnf(at, "no effect: there is no item %s to delete", s.Wanted).
 			WithHint("upstream may have removed it: take the item out of the patch")
@@ -62,12 +62,12 @@ func (s Search) Miss(present []string) (problem diag.Diagnostic, isFault bool) {
 		problem = diag.Notef(at, "there is no %q for the null or delete to remove", s.Wanted).WithHint("the keys there are: %s\n%s", listOrNone(diag.ByNearness(s.Wanted, present)), removalHint(s.Path))
 	case ValueOfList:
 		problem = diag.Notef(at, "the list has no %s", s.Wanted).WithHint("%s", diag.Suggest(s.Wanted, present))
-	case Namesake:
+	case PossibleTypo:
 		near := diag.Mistyped(s.Wanted, present)
 		if near == "" {
 			return problem, false
 		}
-		problem = diag.Notef(at, "%q is added beside %q", s.Wanted, near).WithHint("if it is no slip, set options.notes: Ignore")
+		problem = diag.Notef(at, "%q is added beside %q", s.Wanted, near).WithHint("if this is not a typo, set options.notes: Ignore")
 	}
 	problem.Field = s.Path.String()
 	return problem, true
@@ -87,12 +87,12 @@ func removalHint(path change.Path) string {
 
 func (m *Merger) searchedToDelete(item *node.Node, wanted string, found bool, at site) {
 	if !m.IfAbsent {
-		m.Searches = append(m.Searches, Search{Quest: ItemToDelete, Part: item, Wanted: wanted, Found: found, Path: at.path})
+		m.Searches = append(m.Searches, Search{Kind: ItemToDelete, Part: item, Wanted: wanted, Found: found, Path: at.path})
 	}
 }
 
 func (m *Merger) searchedForValue(value *node.Node, found bool, list *node.Node, at site) {
-	m.Searches = append(m.Searches, Search{Quest: ValueOfList, Part: value, Wanted: m.label(value, at), Found: found, Path: at.path, Present: func() []string {
+	m.Searches = append(m.Searches, Search{Kind: ValueOfList, Part: value, Wanted: m.label(value, at), Found: found, Path: at.path, Present: func() []string {
 		var labels []string
 		for _, item := range list.Elements() {
 			labels = append(labels, m.label(item, at))
@@ -101,9 +101,9 @@ func (m *Merger) searchedForValue(value *node.Node, found bool, list *node.Node,
 	}})
 }
 
-// searchedForNamesake leaves out of the names that are there those that the patch names too: it knows them.
-func (m *Merger) searchedForNamesake(part *node.Node, name string, found bool, there, named func() []string, at site) {
-	m.Searches = append(m.Searches, Search{Quest: Namesake, Part: part, Wanted: name, Found: found, Path: at.path, Present: func() []string {
+// searchedForPossibleTypo leaves out of the names that are there those that the patch names too: it knows them.
+func (m *Merger) searchedForPossibleTypo(part *node.Node, name string, found bool, there, named func() []string, at site) {
+	m.Searches = append(m.Searches, Search{Kind: PossibleTypo, Part: part, Wanted: name, Found: found, Path: at.path, Present: func() []string {
 		const mostCompared = 1000 // each is compared with each
 		others := there()
 		if len(others) > mostCompared || len(others) == 0 || diag.Mistyped(name, others) == "" {
@@ -117,7 +117,7 @@ func (m *Merger) searchedForNamesake(part *node.Node, name string, found bool, t
 // forgetDeletes drops the searches for things to delete made since mark. It is for a value that the
 // patch has just created, in which a delete is only a precaution.
 func (m *Merger) forgetDeletes(mark int) {
-	kept := slices.DeleteFunc(m.Searches[mark:], func(search Search) bool { return search.Quest == ItemToDelete })
+	kept := slices.DeleteFunc(m.Searches[mark:], func(search Search) bool { return search.Kind == ItemToDelete })
 	m.Searches = m.Searches[:mark+len(kept)]
 }
 

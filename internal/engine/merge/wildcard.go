@@ -24,9 +24,9 @@ func (k *keyedMerge) applyWildcard(item *node.Node, at site) bool {
 		return false
 	}
 	names := k.valuesOf(keys[0])
-	search := Search{Quest: WildcardMatch, Part: item, Wanted: schema.KeyOf(item, keys[0]).Value(), Path: at.path, Present: func() []string { return names }}
+	search := Search{Kind: WildcardMatch, Part: item, Wanted: schema.KeyOf(item, keys[0]).Value(), Path: at.path, Present: func() []string { return names }}
 	if at.place.Role == schema.ContainerList {
-		search.Quest = Container
+		search.Kind = Container
 	}
 	for _, existing := range k.present() {
 		differs := func(key string) bool {

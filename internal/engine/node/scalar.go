@@ -104,6 +104,9 @@ func (n *Node) IsEncrypted() bool {
 	return n.Is(String) && strings.HasPrefix(n.Text, "ENC[") && strings.HasSuffix(n.Text, "]")
 }
 
+// IsUnresolved reports whether the value is a placeholder or ciphertext, so that what it will be is not known.
+func (n *Node) IsUnresolved() bool { return n.IsPlaceholder() || n.IsEncrypted() }
+
 // styleFor picks the way to write a new string.
 func styleFor(text string) style {
 	if strings.Contains(text, "\n") {

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/engine/check"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
 	"github.com/patchset-dev/patchset/internal/engine/parameters"
+	"github.com/patchset-dev/patchset/internal/engine/podsecurity"
 	"github.com/patchset-dev/patchset/internal/engine/target"
 )
 
@@ -58,7 +58,7 @@ func (c Compiler) addPodSecurity(part *Part) {
 	}
 	compiled := &PodSecurity{At: c.Definition.SpecOrigin().Field("podSecurity").Position}
 	var err error
-	compiled.PodSecurity, err = check.NewPodSecurity(*spec)
+	compiled.Policy, err = podsecurity.New(*spec)
 	problems := settingProblems(compiled.At, "podSecurity", err)
 	var exclusionProblems diag.List
 	compiled.Exclude, exclusionProblems = compileExclusions(spec.Exclude, compiled.At, "podSecurity")

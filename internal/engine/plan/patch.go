@@ -92,7 +92,7 @@ func (c Compiler) addPatches(part *Part) {
 		patch.At, patch.Optional = origin.Position, e.body.Optional
 		picks, err := target.Compile(e.target)
 		trees, problems := c.readBody(e.body, origin)
-		patch.Notes = c.Parameters.Slips(trees)
+		patch.Notes = c.Parameters.Typos(trees)
 		trees, problems = c.filled(trees, problems)
 		part.add(&patch, picks, trees, slices.Concat(settingProblems(patch.At, "", err), problems,
 			settingProblems(patch.At, "options.notes", oneOf(patch.Options.Notes, v1alpha1.PolicyFail, v1alpha1.PolicyIgnore))))

@@ -6,12 +6,12 @@ import (
 	"cmp"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/engine/check"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
 	"github.com/patchset-dev/patchset/internal/engine/namespace"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/podsecurity"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/target"
 	"github.com/patchset-dev/patchset/internal/engine/variables"
@@ -71,7 +71,7 @@ type Rule struct {
 
 // PodSecurity is the pod security check and the objects that it passes over.
 type PodSecurity struct {
-	*check.PodSecurity
+	*podsecurity.Policy
 	Exclude []*target.Target
 	At      diag.Position
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
-	"github.com/patchset-dev/patchset/internal/engine/check"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
@@ -14,6 +13,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/sops"
 	"github.com/patchset-dev/patchset/internal/engine/variables"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
@@ -179,7 +179,7 @@ func (a *attempt) fail(err error) {
 
 // accept makes an edited object the result. The attempt fails if SOPS could no longer decrypt it.
 func (a *attempt) accept(before *node.Node, result *manifest.Object) {
-	for _, fault := range check.SOPS(before, a.changes) {
+	for _, fault := range sops.Check(before, a.changes) {
 		a.problems = append(a.problems, fault.Diagnostic(diag.Error, "", diag.Position{Line: fault.Line}))
 	}
 	a.result = result

@@ -28,8 +28,8 @@ func (r *renderer) reportNoMatch(patch *plan.Patch, document plan.Document) {
 		hints = append(hints, fmt.Sprintf("it sees only the objects of restrictTo %s", patch.RestrictTo))
 	}
 	if r.misses++; r.misses <= mostExplained {
-		for _, doubt := range r.index.Doubts(document.Target, patch.RestrictTo) {
-			hints = append(hints, doubt.Message, doubt.Hint)
+		for _, lint := range r.index.Lint(document.Target, patch.RestrictTo) {
+			hints = append(hints, lint.Message, lint.Hint)
 		}
 		for _, candidate := range r.index.Nearest(document.Target, patch.RestrictTo) {
 			hints = append(hints, "near: "+candidate)

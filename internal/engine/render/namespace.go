@@ -13,7 +13,7 @@ func (r *renderer) moveNamespace() {
 		return
 	}
 	step := r.beginBuiltIn("namespace", r.Namespace.At)
-	r.noteDoubts(step, r.index.ExclusionDoubts(r.Namespace.Exclude, nil))
+	r.noteLints(step, r.index.LintExclusions(r.Namespace.Exclude, nil))
 	positions := r.index.Find(nil, nil)
 	if !r.reserve(step, r.objectsAt(r.everyObjectButCRDs())) {
 		return

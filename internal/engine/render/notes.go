@@ -35,19 +35,19 @@ func (r *renderer) noteUnused(step *Outcome, notes diag.List) {
 	}
 }
 
-func (r *renderer) noteDoubts(step *Outcome, doubts []target.Doubt) {
-	for _, doubt := range doubts {
-		r.reportFrom(step, noteOf(doubt, step.At))
+func (r *renderer) noteLints(step *Outcome, lints []target.Lint) {
+	for _, lint := range lints {
+		r.reportFrom(step, noteOf(lint, step.At))
 	}
 }
 
-func noteOf(doubt target.Doubt, at diag.Position) diag.Diagnostic {
-	return diag.Notef(at, "%s", doubt.Message).WithHint("%s", doubt.Hint)
+func noteOf(lint target.Lint, at diag.Position) diag.Diagnostic {
+	return diag.Notef(at, "%s", lint.Message).WithHint("%s", lint.Hint)
 }
 
 func (r *renderer) noteTarget(patch *plan.Patch, document plan.Document) {
-	for _, doubt := range r.index.Doubts(document.Target, patch.RestrictTo) {
-		r.reportAbout(patch, noteOf(doubt, patch.At))
+	for _, lint := range r.index.Lint(document.Target, patch.RestrictTo) {
+		r.reportAbout(patch, noteOf(lint, patch.At))
 	}
 }
 
@@ -153,8 +153,8 @@ func (r *renderer) noteUnusedRules() {
 		if rule.InLibrary {
 			continue
 		}
-		for _, doubt := range r.index.Doubts(rule.Target, nil) {
-			notes = append(notes, noteOf(doubt, rule.At))
+		for _, lint := range r.index.Lint(rule.Target, nil) {
+			notes = append(notes, noteOf(lint, rule.At))
 		}
 		if !r.usedRules[rule.Rule] {
 			notes = append(notes, diag.Notef(rule.At, "no patch has a list that %s is for", rule.Rule).

@@ -3,8 +3,8 @@ package render
 import (
 	"slices"
 
-	"github.com/patchset-dev/patchset/internal/engine/check"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/podsecurity"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 	"github.com/patchset-dev/patchset/internal/engine/target"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
@@ -15,7 +15,7 @@ func (r *renderer) enforcePodSecurity() {
 		return
 	}
 	step := r.beginBuiltIn("podSecurity", r.PodSecurity.At)
-	r.noteDoubts(step, r.index.ExclusionDoubts(r.PodSecurity.Exclude, nil))
+	r.noteLints(step, r.index.LintExclusions(r.PodSecurity.Exclude, nil))
 	// The faults of an object that a patch failed on may be just that patch's absence.
 	positions := slices.DeleteFunc(r.everyObjectButCRDs(), func(position int) bool {
 		return r.Objects[position].failed || target.AnyMatches(r.PodSecurity.Exclude, r.index.At(position))
@@ -25,7 +25,7 @@ func (r *renderer) enforcePodSecurity() {
 			if a.reached = true; !r.PodSecurity.Fixes() {
 				return container.Value
 			}
-			fixed, changes := check.Fix(container)
+			fixed, changes := podsecurity.Fix(container)
 			a.changes = append(a.changes, changes...)
 			return fixed
 		})

@@ -19,7 +19,7 @@ type failedSearch struct {
 
 func failedSearches(attempts []*attempt) []*failedSearch {
 	type identity struct {
-		quest  merge.Quest
+		kind   merge.LookupKind
 		part   *node.Node
 		wanted string
 	}
@@ -27,7 +27,7 @@ func failedSearches(attempts []*attempt) []*failedSearch {
 	known := map[identity]*failedSearch{}
 	for _, a := range attempts {
 		for _, search := range a.searches {
-			key := identity{search.Quest, search.Part, search.Wanted}
+			key := identity{search.Kind, search.Part, search.Wanted}
 			if known[key] == nil {
 				known[key] = &failedSearch{Search: search}
 				all = append(all, known[key])
@@ -61,7 +61,7 @@ func (s *failedSearch) present() []string {
 func (r *renderer) reportSearches(patch *plan.Patch, document plan.Document, attempts []*attempt) {
 	for _, search := range failedSearches(attempts) {
 		// A field that no type has is a fault of the patch itself, whatever it may match.
-		isValidation := search.Quest == merge.FieldOfType
+		isValidation := search.Kind == merge.FieldOfType
 		if isValidation && r.Validation == v1alpha1.PolicyIgnore || !isValidation && patch.Optional {
 			continue
 		}

@@ -5,10 +5,10 @@ import (
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/change"
-	"github.com/patchset-dev/patchset/internal/engine/check"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
+	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
 
 func (r *renderer) validate() {
@@ -19,9 +19,9 @@ func (r *renderer) validate() {
 	r.report(slices.Concat(parallel.Map(patched, r.faultsBroughtIn)...)...)
 }
 
-func (r *renderer) faultsOf(object *manifest.Object, masked manifest.ID) ([]check.Fault, error) {
+func (r *renderer) faultsOf(object *manifest.Object, masked manifest.ID) ([]validation.Fault, error) {
 	root, err := r.open(object)
-	return check.Validate(masked, root.Value, root.Place), err
+	return validation.Validate(masked, root.Value, root.Place), err
 }
 
 // faultsBroughtIn returns the object's faults that upstream did not have, each laid at the door of
@@ -36,20 +36,20 @@ func (r *renderer) faultsBroughtIn(history *History) diag.List {
 		severity = diag.Warning
 	}
 	// Every earlier state was opened when it was edited, so opening it again cannot fail.
-	var upstream []check.Fault
+	var upstream []validation.Fault
 	if !history.Added {
 		upstream, _ = r.faultsOf(history.unpatched, history.Masked())
 	}
-	unexplained, later := check.Added(upstream, final), final
+	unexplained, later := validation.Added(upstream, final), final
 	var problems diag.List
 	for i, edit := range slices.Backward(history.Edits) {
-		var earlier, older []check.Fault // the first edit answers for all that is left
+		var earlier, older []validation.Fault // the first edit answers for all that is left
 		if i > 0 {
 			earlier, _ = r.faultsOf(history.Edits[i-1].Result, history.Masked())
-			older = check.Added(check.Added(earlier, later), unexplained)
+			older = validation.Added(validation.Added(earlier, later), unexplained)
 		}
 		var own diag.List
-		for _, fault := range check.Added(older, unexplained) {
+		for _, fault := range validation.Added(older, unexplained) {
 			own = append(own, fault.Diagnostic(severity, history.Final.String(), edit.positionOf(fault)).About(edit.Step.Step))
 		}
 		problems, unexplained, later = append(own, problems...), older, earlier
@@ -58,7 +58,7 @@ func (r *renderer) faultsBroughtIn(history *History) diag.List {
 }
 
 // positionOf returns the line of the patch that is nearest to a fault that it brought in.
-func (e Edit) positionOf(fault check.Fault) diag.Position {
+func (e Edit) positionOf(fault validation.Fault) diag.Position {
 	asIs := func(path change.Path) change.Path { return path }
 	for _, view := range []func(change.Path) change.Path{asIs, change.Path.Shape} {
 		for _, c := range e.Changes {

@@ -62,7 +62,7 @@ func (r *renderer) substituteVariables() {
 	positions := slices.DeleteFunc(r.index.Find(nil, nil), func(position int) bool {
 		return r.Objects[position].substituted == nil && !r.takesVariables(r.index.At(position))
 	})
-	r.noteDoubts(step, r.index.Doubts(r.Variables.Target, nil))
+	r.noteLints(step, r.index.Lint(r.Variables.Target, nil))
 	attempts := parallel.Map(positions, r.substitute)
 	var changed []*manifest.Object
 	for _, a := range attempts {

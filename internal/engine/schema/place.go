@@ -121,8 +121,8 @@ func (p Place) HasField(name string) bool {
 	return isHeader || p.declared.Field(name) != nil || p.native.Field(name) != nil
 }
 
-// Vouches reports whether a schema names a key here, or else will have validation refuse it.
-func (p Place) Vouches(name string) bool {
+// DeclaresField reports whether a schema names a key here, or else will have validation refuse it.
+func (p Place) DeclaresField(name string) bool {
 	t := p.Type()
 	return p.Shape().Declares(name) || t.Declares(name) || t != nil && t.Kind == Object && t.Values == nil && !t.Open
 }

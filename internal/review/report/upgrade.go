@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
-	"github.com/patchset-dev/patchset/internal/engine/check"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/render"
+	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
 
 // Upgrade is what going from one render to another does to the patches and the objects. The other is of
@@ -133,7 +133,7 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 	}
 	return eachDifference(finals(current), finals(other), func(id manifest.ID, state State, old, updated *node.Node) (err error) {
 		holdsData := id.IsCRD() || id.Group == "" && (id.Kind == "Namespace" || id.Kind == "PersistentVolumeClaim")
-		object := ObjectUpgrade{ID: id, State: state, Destructive: holdsData && state == Removed, Immutable: check.Immutable(id, old, updated)}
+		object := ObjectUpgrade{ID: id, State: state, Destructive: holdsData && state == Removed, Immutable: validation.Immutable(id, old, updated)}
 		if id.IsCRD() && state != Removed {
 			object.Schema, old, updated = compareSchemas(old, updated), withoutSchemas(old), withoutSchemas(updated)
 		}

@@ -31,9 +31,9 @@ func (m *Merger) doubtKey(base, patch *node.Node, field node.Field, parent site)
 	case existing == nil && base.Get(field.Key.Text) != nil:
 		parent.line = field.Key.Line()
 		m.report(parent, diag.Note, "Kubernetes reads the key %s as %q, which is added beside %[1]q", field.Key.Text, field.Name).Hint = "put quotes around the key"
-	case !parent.place.Vouches(field.Name) && base != nil:
+	case !parent.place.DeclaresField(field.Name) && base != nil:
 		there := func() []string { return slices.Concat(base.Names(), parent.place.NativeFields()) }
-		m.searchedForNamesake(field.Key, field.Name, existing != nil, there, patch.Names, parent)
+		m.searchedForPossibleTypo(field.Key, field.Name, existing != nil, there, patch.Names, parent)
 	}
 }
 
@@ -42,10 +42,10 @@ func (m *Merger) doubtRemoval(base, patch *node.Node, field node.Field, parent, 
 	if isBlank && !existing.Absent() && !m.IfAbsent {
 		m.report(at, diag.Note, "the key is left blank, which removes it").Hint = "write null if that is meant; else give it a value, or take it out"
 	}
-	search := Search{Quest: FieldToRemove, Part: field.Key, Wanted: field.Name, Path: parent.path, Present: base.Names}
+	search := Search{Kind: FieldToRemove, Part: field.Key, Wanted: field.Name, Path: parent.path, Present: base.Names}
 	search.Found = existing != nil || parent.place.HasField(field.Name)
 	if parent.place.IsNativeStruct() {
-		search.Quest, search.Present = FieldOfType, func() []string { return slices.Concat(base.Names(), parent.place.NativeFields()) }
+		search.Kind, search.Present = FieldOfType, func() []string { return slices.Concat(base.Names(), parent.place.NativeFields()) }
 	} else if isBlank && patch.IsFlow() {
 		search.Found = existing != nil // any key fits a map of labels, but this is what {a: b,c} leaves
 	}
@@ -68,6 +68,6 @@ func (k *keyedMerge) doubtName(item *node.Node, found bool, at site) {
 	}
 	if name(item).Is(node.String) && !k.Object.IsSecret() {
 		there := func() []string { return namesOf(k.base) }
-		k.searchedForNamesake(name(item), name(item).Text, found, there, func() []string { return namesOf(slices.Concat(k.patch.items, k.patch.deletes)) }, at)
+		k.searchedForPossibleTypo(name(item), name(item).Text, found, there, func() []string { return namesOf(slices.Concat(k.patch.items, k.patch.deletes)) }, at)
 	}
 }

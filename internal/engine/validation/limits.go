@@ -1,4 +1,4 @@
-package check
+package validation
 
 import (
 	"math"
@@ -112,7 +112,7 @@ func tally(value *node.Node, alternatives []*schema.Type, own *schema.Type) (cou
 // CRD's are followed into further choices: those of an OpenAPI file may refer to themselves.
 func fits(value *node.Node, t, own *schema.Type) verdict {
 	switch {
-	case isUnresolved(value) || t.Limits != nil && t.Limits.MayRecur:
+	case value.IsUnresolved() || t.Limits != nil && t.Limits.MayRecur:
 		return perhaps
 	case !t.Allows(value) || !inEnum(value, t) || t.Limits != nil && brokenBound(value, t.Limits) != "":
 		return no

@@ -1,4 +1,4 @@
-package check
+package validation
 
 import "github.com/patchset-dev/patchset/internal/engine/node"
 

@@ -1,4 +1,5 @@
-package check
+// Package sops finds the changes that would keep a SOPS-encrypted document from being decrypted.
+package sops
 
 import (
 	"regexp"
@@ -7,21 +8,22 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
 
-// SOPS returns the changes to a SOPS document that would keep it from being decrypted. Ciphertext is
+// Check returns the changes to a SOPS document that would keep it from being decrypted. Ciphertext is
 // bound to its path, and SOPS takes every value beneath an encrypted key for ciphertext.
-func SOPS(before *node.Node, changes []change.Change) []Fault {
+func Check(before *node.Node, changes []change.Change) []validation.Fault {
 	metadata := before.Get("sops")
 	if !metadata.Is(node.Map) || !before.Any((*node.Node).IsEncrypted) {
 		return nil
 	}
 	encrypts := encryptionRule(before, metadata)
-	var faults []Fault
+	var faults []validation.Fault
 	for _, c := range changes {
 		touchesMetadata := len(c.Path) > 0 && c.Path[0].Name == "sops"
 		if !c.Redundant() && (touchesMetadata || c.Before.Any((*node.Node).IsEncrypted) || addsEncrypted(c.Path, c.After, encrypts)) {
-			faults = append(faults, Fault{
+			faults = append(faults, validation.Fault{
 				Path: c.Path, Line: c.Line, Message: "this part of the document is encrypted with sops, and cannot be patched",
 				Hint: "change it with the sops command, or put the value in another object",
 			})

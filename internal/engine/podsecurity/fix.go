@@ -1,4 +1,4 @@
-package check
+package podsecurity
 
 import (
 	"slices"
@@ -9,7 +9,7 @@ import (
 )
 
 // Fixes reports whether containers are to be passed through Fix before the check.
-func (p *PodSecurity) Fixes() bool { return p.fixes }
+func (p *Policy) Fixes() bool { return p.fixes }
 
 // Fix returns a container with what the restricted level requires, and neither it nor its pod states.
 func Fix(container workload.Site) (*node.Node, []change.Change) {

@@ -8,8 +8,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
-// Doubt is something about a target that is allowed, but probably not meant.
-type Doubt struct{ Message, Hint string }
+// Lint is something about a target that is allowed, but probably not meant.
+type Lint struct{ Message, Hint string }
 
 type namedPattern struct {
 	field string
@@ -27,36 +27,36 @@ func (t *Target) patterns() []namedPattern {
 	}
 }
 
-// Doubts returns what is doubtful about a target and its exclusions, among the objects within another.
-func (x *Index) Doubts(t, within *Target) []Doubt {
+// Lint returns what is doubtful about a target and its exclusions, among the objects within another.
+func (x *Index) Lint(t, within *Target) []Lint {
 	if t == nil {
 		return nil
 	}
-	doubts := x.misspelled(t, within)
+	lints := x.misspelled(t, within)
 	if len(t.exclude) > 0 {
 		included := *t
 		included.exclude = nil
-		doubts = append(doubts, x.ExclusionDoubts(t.exclude, Both(&included, within))...)
+		lints = append(lints, x.LintExclusions(t.exclude, Both(&included, within))...)
 	}
-	return doubts
+	return lints
 }
 
-// ExclusionDoubts is Doubts for exclusions. One that is merely not needed here raises none.
-func (x *Index) ExclusionDoubts(exclusions []*Target, within *Target) []Doubt {
-	var doubts []Doubt
+// LintExclusions is Lint for exclusions. One that is merely not needed here raises none.
+func (x *Index) LintExclusions(exclusions []*Target, within *Target) []Lint {
+	var lints []Lint
 	for _, exclusion := range exclusions {
-		found := x.Doubts(exclusion, within)
+		found := x.Lint(exclusion, within)
 		if len(found) == 0 && len(x.Find(exclusion, within)) == 0 {
 			found = x.mistyped(exclusion, within)
 		}
-		doubts = append(doubts, found...)
+		lints = append(lints, found...)
 	}
-	return doubts
+	return lints
 }
 
 // misspelled finds a pattern that would match more objects as a glob, or as plain text.
-func (x *Index) misspelled(t, within *Target) []Doubt {
-	var doubts []Doubt
+func (x *Index) misspelled(t, within *Target) []Lint {
+	var lints []Lint
 	for i, written := range t.patterns() {
 		if written.expression == nil {
 			continue
@@ -65,17 +65,17 @@ func (x *Index) misspelled(t, within *Target) []Doubt {
 		*meant.patterns()[i].pattern = written.asMeant()
 		missed := slices.DeleteFunc(x.Find(&meant, within), func(position int) bool { return t.Matches(x.objects[position]) })
 		if len(missed) > 0 {
-			doubts = append(doubts, Doubt{
+			lints = append(lints, Lint{
 				Message: fmt.Sprintf("%s: %s is a regular expression, and as one does not match %s", written.field, written.text, x.objects[missed[0]]),
 				Hint:    fmt.Sprintf("to match %s, write %s: '%s'", diag.Count(len(missed), "such object"), written.field, globAsExpression(written.text)),
 			})
 		}
 	}
-	return doubts
+	return lints
 }
 
 // mistyped finds a plain name that alone keeps an exclusion from an object, and is near the object's.
-func (x *Index) mistyped(t, within *Target) []Doubt {
+func (x *Index) mistyped(t, within *Target) []Lint {
 	for i, written := range t.patterns() {
 		if written.literals == nil {
 			continue
@@ -88,7 +88,7 @@ func (x *Index) mistyped(t, within *Target) []Doubt {
 		}
 		for _, literal := range written.literals {
 			if near := diag.Mistyped(literal, values); near != "" {
-				return []Doubt{{Message: fmt.Sprintf("the exclusion %s excludes nothing", t), Hint: fmt.Sprintf("did you mean %s: %s?", written.field, near)}}
+				return []Lint{{Message: fmt.Sprintf("the exclusion %s excludes nothing", t), Hint: fmt.Sprintf("did you mean %s: %s?", written.field, near)}}
 			}
 		}
 	}

@@ -1,4 +1,5 @@
-package check
+// Package podsecurity checks pod templates against a Pod Security level, and fills in what the level requires.
+package podsecurity
 
 import (
 	"cmp"
@@ -16,18 +17,19 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/validation"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// PodSecurity checks pod templates with Kubernetes' own admission library.
-type PodSecurity struct {
+// Policy checks pod templates with Kubernetes' own admission library.
+type Policy struct {
 	level     api.LevelVersion
 	fixes     bool
 	evaluator policy.Evaluator
 }
 
-// NewPodSecurity checks the settings, and returns the check.
-func NewPodSecurity(spec v1alpha1.PodSecurity) (*PodSecurity, error) {
+// New checks the settings, and returns the check.
+func New(spec v1alpha1.PodSecurity) (*Policy, error) {
 	level, levelErr := api.ParseLevel(spec.Level)
 	if levelErr != nil {
 		levelErr = fmt.Errorf("level %q: %w", spec.Level, levelErr)
@@ -39,28 +41,28 @@ func NewPodSecurity(spec v1alpha1.PodSecurity) (*PodSecurity, error) {
 		versionErr = fmt.Errorf("version %q: %w", spec.Version, versionErr)
 	}
 	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
-	check := &PodSecurity{level: api.LevelVersion{Level: level, Version: version}, fixes: spec.Fix, evaluator: evaluator}
+	check := &Policy{level: api.LevelVersion{Level: level, Version: version}, fixes: spec.Fix, evaluator: evaluator}
 	return check, errors.Join(levelErr, versionErr, err)
 }
 
 // Check returns an error for each check that a pod template of the object fails, and warnings about
 // what could not be checked.
-func (p *PodSecurity) Check(object *manifest.Object, root workload.Site) diag.List {
+func (p *Policy) Check(object *manifest.Object, root workload.Site) diag.List {
 	var problems diag.List
-	add := func(severity diag.Severity, faults ...Fault) {
+	add := func(severity diag.Severity, faults ...validation.Fault) {
 		for _, fault := range faults {
 			problems = append(problems, fault.Diagnostic(severity, object.String(), object.Start))
 		}
 	}
 	for _, template := range root.Find(schema.PodTemplate) {
-		var unknown []Fault
+		var unknown []validation.Fault
 		known := withoutPlaceholders(template.Value, template.Place.AsPodTemplate().Type(), template.Path, &unknown)
 		add(diag.Warning, unknown...)
 		add(diag.Error, p.evaluate(known, template.Path)...)
 	}
 	for _, container := range root.Find(schema.Container) {
 		if container.Template == nil {
-			add(diag.Warning, Fault{
+			add(diag.Warning, validation.Fault{
 				Path: container.Path, Message: "pod security cannot be checked for containers outside a pod template",
 				Hint: "check the Pods that it makes in another way, and list the object under podSecurity.exclude",
 			})
@@ -70,21 +72,21 @@ func (p *PodSecurity) Check(object *manifest.Object, root workload.Site) diag.Li
 	return problems
 }
 
-func (p *PodSecurity) evaluate(template *node.Node, path change.Path) []Fault {
+func (p *Policy) evaluate(template *node.Node, path change.Path) []validation.Fault {
 	var pod corev1.PodTemplateSpec
 	text, _ := template.MarshalJSON() // every node has a JSON form
 	if err := json.Unmarshal(text, &pod); err != nil {
-		return []Fault{{Path: path, Message: "pod security cannot be checked: " + err.Error(), Hint: "mend the value with a patch"}}
+		return []validation.Fault{{Path: path, Message: "pod security cannot be checked: " + err.Error(), Hint: "mend the value with a patch"}}
 	}
 	hint := "mend it with a patch, or list the object under podSecurity.exclude"
 	if p.level.Level == api.LevelRestricted && !p.fixes {
 		hint += "; podSecurity.fix writes what is merely unstated"
 	}
-	var faults []Fault
+	var faults []validation.Fault
 	for _, result := range p.evaluator.EvaluatePod(p.level, &pod.ObjectMeta, &pod.Spec) {
 		if !result.Allowed {
 			message := fmt.Sprintf("pod security level %s forbids %s (%s)", p.level.Level, result.ForbiddenReason, result.ForbiddenDetail)
-			faults = append(faults, Fault{Path: path, Message: message, Kind: result.ForbiddenReason})
+			faults = append(faults, validation.Fault{Path: path, Message: message, Kind: result.ForbiddenReason})
 		}
 	}
 	if len(faults) > 0 {
@@ -94,12 +96,12 @@ func (p *PodSecurity) evaluate(template *node.Node, path change.Path) []Fault {
 }
 
 // withoutPlaceholders leaves out each placeholder that stands where a string cannot, and notes it.
-func withoutPlaceholders(value *node.Node, t *schema.Type, path change.Path, noted *[]Fault) *node.Node {
+func withoutPlaceholders(value *node.Node, t *schema.Type, path change.Path, noted *[]validation.Fault) *node.Node {
 	switch {
-	case t == nil || !value.Any(isUnresolved) || isUnresolved(value) && (t.Kind == schema.String || t.Kind == schema.IntOrString):
+	case t == nil || !value.Any((*node.Node).IsUnresolved) || value.IsUnresolved() && (t.Kind == schema.String || t.Kind == schema.IntOrString):
 		return value
-	case isUnresolved(value):
-		*noted = append(*noted, Fault{
+	case value.IsUnresolved():
+		*noted = append(*noted, validation.Fault{
 			Path: path, Message: "a placeholder counts as unstated for the pod security check",
 			Hint: "give it a value under variables to have it checked",
 		})

@@ -1,4 +1,4 @@
-package check
+package validation
 
 import (
 	"fmt"
@@ -57,20 +57,20 @@ func (s subject) fail(hint, format string, args ...any) {
 
 // text returns a string that is there, and is known.
 func text(value *node.Node) (string, bool) {
-	return value.Value(), value.Is(node.String) && !isUnresolved(value)
+	return value.Value(), value.Is(node.String) && !value.IsUnresolved()
 }
 
 // isSet reports whether a value is surely more than Go's zero value.
 func isSet(value *node.Node) bool {
-	return !value.Absent() && !isUnresolved(value) && (!value.Is(node.String) || value.Text != "") && (!value.Is(node.List) || len(value.Items) > 0)
+	return !value.Absent() && !value.IsUnresolved() && (!value.Is(node.String) || value.Text != "") && (!value.Is(node.List) || len(value.Items) > 0)
 }
 
 // isUnset is not the opposite of isSet: a placeholder is neither.
-func isUnset(value *node.Node) bool { return !isSet(value) && !isUnresolved(value) }
+func isUnset(value *node.Node) bool { return !isSet(value) && !value.IsUnresolved() }
 
 // is reports whether a field is surely one of the values; "" stands for its absence.
 func (s subject) is(name string, values ...string) bool {
-	return !isUnresolved(s.Get(name)) && slices.Contains(values, s.Get(name).Value())
+	return !s.Get(name).IsUnresolved() && slices.Contains(values, s.Get(name).Value())
 }
 
 func when(name string, values []string, rules ...rule) rule {

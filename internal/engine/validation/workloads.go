@@ -1,4 +1,4 @@
-package check
+package validation
 
 import (
 	"cmp"
@@ -15,22 +15,22 @@ func selectsItsPods(s subject) {
 	selector, template := s.field("selector"), s.Get("template")
 	given := template.Get("metadata", "labels")
 	unknownKey := slices.ContainsFunc(given.Entries(), func(label node.Field) bool { return label.Key.IsPlaceholder() })
-	if !selector.Is(node.Map) || unknownKey || isUnresolved(template) || isUnresolved(template.Get("metadata")) || isUnresolved(given) {
+	if !selector.Is(node.Map) || unknownKey || template.IsUnresolved() || template.Get("metadata").IsUnresolved() || given.IsUnresolved() {
 		return
 	}
 	const hint = "give the template the labels that the selector asks for; a selector cannot be changed once it is applied"
 	wanted := selector.Get("matchLabels")
-	if len(wanted.Entries()) == 0 && !isUnresolved(wanted) && isUnset(selector.Get("matchExpressions")) {
+	if len(wanted.Entries()) == 0 && !wanted.IsUnresolved() && isUnset(selector.Get("matchExpressions")) {
 		selector.fail("", "the selector is empty")
 	}
 	for _, label := range wanted.Entries() {
 		has := given.Get(label.Name)
-		if !isUnresolved(label.Key) && !isUnresolved(label.Value) && !isUnresolved(has) && (has == nil || has.Value() != label.Value.Value()) {
+		if !label.Key.IsUnresolved() && !label.Value.IsUnresolved() && !has.IsUnresolved() && (has == nil || has.Value() != label.Value.Value()) {
 			selector.fail(hint, "the selector does not match the template's labels: it asks for %s=%s", label.Name, label.Value.Value())
 		}
 	}
 	for _, expression := range selector.Get("matchExpressions").Elements() {
-		if has := given.Get(expression.Get("key").Value()); !expression.Any(isUnresolved) && !isUnresolved(has) && !satisfies(has, expression) {
+		if has := given.Get(expression.Get("key").Value()); !expression.Any((*node.Node).IsUnresolved) && !has.IsUnresolved() && !satisfies(has, expression) {
 			selector.fail(hint, "the selector does not match the template's labels: it asks for %s", expression.Normalized(true))
 		}
 	}
@@ -58,7 +58,7 @@ func restartsAlways(s subject) {
 }
 
 func endsSomeTime(s subject) {
-	if pod := s.field("template", "spec"); !isUnresolved(s.Get("template")) && !isUnresolved(pod.Node) && pod.is("restartPolicy", "", "Always") {
+	if pod := s.field("template", "spec"); !s.Get("template").IsUnresolved() && !pod.Node.IsUnresolved() && pod.is("restartPolicy", "", "Always") {
 		pod.fail("", "a Job's restartPolicy must be Never or OnFailure")
 	}
 }
@@ -72,12 +72,12 @@ func makesProgress(s subject) {
 func mountsHaveVolumes(s subject) {
 	var names []string
 	for _, list := range []*node.Node{s.Get("volumes"), s.v.root.Get("spec", "volumeClaimTemplates")} {
-		if isUnresolved(list) {
+		if list.IsUnresolved() {
 			return
 		}
 		for _, volume := range list.Elements() {
 			name := cmp.Or(volume.Get("name"), volume.Get("metadata", "name"))
-			if isUnresolved(volume) || isUnresolved(name) {
+			if volume.IsUnresolved() || name.IsUnresolved() {
 				return
 			}
 			names = append(names, name.Value())
@@ -151,7 +151,7 @@ func hasOneSource(s subject) {
 func devicesHaveLimits(s subject) {
 	for _, request := range s.Get("requests").Entries() {
 		isDevice := strings.Contains(request.Name, "/") && !strings.Contains(request.Name, "kubernetes.io/")
-		if isDevice && !isUnresolved(s.Get("limits")) && s.Get("limits", request.Name).Absent() {
+		if isDevice && !s.Get("limits").IsUnresolved() && s.Get("limits", request.Name).Absent() {
 			s.fail("give it a limit of the same amount", "%s is requested without a limit", request.Name)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 // anyPlaceholder takes in the forms that variables have, such as ${NAME:=default}.
 var anyPlaceholder = regexp.MustCompile(`\$\{(\w+)([^}]*)\}`)
 
-// Slips has a note for each placeholder that passes through, and was probably meant for a parameter.
-func (v Values) Slips(documents []node.Parsed) diag.List {
+// Typos has a note for each placeholder that passes through, and was probably meant for a parameter.
+func (v Values) Typos(documents []node.Parsed) diag.List {
 	if len(v.byName) == 0 {
 		return nil
 	}

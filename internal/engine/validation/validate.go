@@ -1,5 +1,5 @@
-// Package check holds the checks that patched objects must pass before they are output.
-package check
+// Package validation finds what the API server would refuse in an object.
+package validation
 
 import (
 	"encoding/base64"
@@ -77,7 +77,7 @@ func (v *validator) enter(point waypoint, value *node.Node, place schema.Place) 
 func (v *validator) value(value *node.Node, place schema.Place) {
 	t := place.Type()
 	switch {
-	case value.Absent() || isUnresolved(value):
+	case value.Absent() || value.IsUnresolved():
 	case t == nil && place.IsResource():
 		v.enter(waypoint{name: "metadata"}, value.Get("metadata"), place.Field("metadata"))
 	case t == nil:
@@ -98,7 +98,7 @@ func (v *validator) value(value *node.Node, place schema.Place) {
 // kind checks an object that no schema describes.
 func (v *validator) kind() {
 	given, object := v.root.Get("apiVersion"), manifest.Describe(v.root)
-	if apiVersion, kind := schema.MeantKind(object.ID); kind != "" && !isUnresolved(given) {
+	if apiVersion, kind := schema.MeantKind(object.ID); kind != "" && !given.IsUnresolved() {
 		v.report(given.Line(), fmt.Sprintf("did you mean apiVersion: %s, kind: %s?", apiVersion, kind), "%s has no kind %s", given.Value(), object.Kind)
 	}
 }
@@ -180,14 +180,12 @@ func (v *validator) distinctItems(list *node.Node, place schema.Place) {
 		if keys.ByValue {
 			identity = item.String()
 		}
-		if identity != "" && seen[identity] && !isUnresolved(item) {
+		if identity != "" && seen[identity] && !item.IsUnresolved() {
 			v.report(item.Line(), "", "two items are %s", diag.Shorten(identity, 80))
 		}
 		seen[identity] = true
 	}
 }
-
-func isUnresolved(value *node.Node) bool { return value.IsPlaceholder() || value.IsEncrypted() }
 
 func (v *validator) wrongType(value *node.Node, t *schema.Type) {
 	wanted := "a " + string(t.Kind)
