@@ -15,8 +15,11 @@ type ImageMirror struct {
 	// Everywhere also rewrites images outside containers, such as in flags, variables and custom
 	// resources. CRDs and Secrets are left alone.
 	// +optional
-	Everywhere bool `json:"everywhere,omitempty"`
+	Everywhere *bool `json:"everywhere,omitempty"`
 }
+
+// IsEverywhere returns everywhere, or its default.
+func (in ImageMirror) IsEverywhere() bool { return in.Everywhere != nil && *in.Everywhere }
 
 // Image sets parts of each image of a name: in containers, image volumes and fields called image.
 type Image struct {

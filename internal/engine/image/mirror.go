@@ -20,7 +20,7 @@ func Mirror(mirrors []v1alpha1.ImageMirror, use Use) (mirrored string, fitting [
 	longest := 0
 	for i, mirror := range mirrors {
 		rest, found := cutPrefix(full, mirror.From)
-		if !found || use.Kind != InContainer && !mirror.Everywhere {
+		if !found || use.Kind != InContainer && !mirror.IsEverywhere() {
 			continue
 		}
 		if fitting = append(fitting, i); len(full)-len(rest) >= longest {

@@ -8,41 +8,27 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
-	"github.com/patchset-dev/patchset/internal/engine/merge"
-	"github.com/patchset-dev/patchset/internal/engine/namespace"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 	"github.com/patchset-dev/patchset/internal/engine/sops"
-	"github.com/patchset-dev/patchset/internal/engine/variables"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// attempt is a patch tried on one object.
+// attempt is a step tried on one object. What only one step needs to know stays with that step: see editAllWith.
 type attempt struct {
 	position int
 	// object is what was there, and result what is to be: object itself, a new one, or nil.
 	object, result *manifest.Object
-	// reached is false if the object has nothing of what the patch is for.
-	reached   bool
-	changes   []change.Change
-	charged   bool
-	lists     []change.ListMerge
-	picks     []change.Pick
-	searches  []merge.Search
-	usedRules []*merge.Rule
-	// passedOver are the containers that a container patch did not pick.
-	passedOver []passedContainer
-	// containers are the names of all that it saw.
-	containers []string
-	leftovers  []namespace.Leftover
-	// mirrors are the indexes of those that fit one of its images.
-	mirrors  []int
-	unset    []variables.Unset
+	// reached is false if the object has nothing of what the step is for.
+	reached bool
+	changes []change.Change
+	// charged is true if the growth of the changes was counted as they were made.
+	charged  bool
+	lists    []change.ListMerge
+	picks    []change.Pick
 	problems diag.List
 }
-
-type passedContainer struct{ name, field, image string }
 
 // editor returns the new tree of an object: the old one for no change, and nil to delete it.
 type editor func(a *attempt, root workload.Site) *node.Node
@@ -63,11 +49,34 @@ func (r *renderer) editAll(step *Outcome, start diag.Position, positions []int, 
 	if !r.reserve(step, r.objectsAt(positions)) {
 		return nil
 	}
-	attempts := parallel.Map(positions, func(position int) *attempt {
-		return r.try(r.attemptAt(position), edit)
-	})
+	attempts := parallel.Map(positions, func(position int) *attempt { return r.try(r.attemptAt(position), edit) })
 	r.commit(step, start, attempts)
 	return attempts
+}
+
+// attemptWith is an attempt, and what its step found out about the object.
+type attemptWith[Findings any] struct {
+	*attempt
+	found Findings
+}
+
+// editAllWith is editAll for a step that has findings of its own about each object.
+func editAllWith[Findings any](
+	r *renderer, step *Outcome, start diag.Position, positions []int, edit func(*attemptWith[Findings], workload.Site) *node.Node,
+) []*attemptWith[Findings] {
+	all, byPosition := make([]*attemptWith[Findings], len(positions)), make(map[int]*attemptWith[Findings], len(positions))
+	for i, position := range positions {
+		all[i] = &attemptWith[Findings]{}
+		byPosition[position] = all[i]
+	}
+	attempts := r.editAll(step, start, positions, func(a *attempt, root workload.Site) *node.Node {
+		byPosition[a.position].attempt = a
+		return edit(byPosition[a.position], root)
+	})
+	for i, a := range attempts {
+		all[i].attempt = a // also where the object could not be opened
+	}
+	return all[:len(attempts)]
 }
 
 func (r *renderer) objectsAt(positions []int) []*manifest.Object {
@@ -92,9 +101,6 @@ func (r *renderer) commit(step *Outcome, start diag.Position, attempts []*attemp
 	for _, a := range attempts {
 		for _, problem := range a.problems {
 			r.report(locate(problem.About(step.Step), start, a.object))
-		}
-		for _, rule := range a.usedRules {
-			r.usedRules[rule] = true
 		}
 		history := r.Objects[a.position]
 		if a.reached && history.matchedBy != step {

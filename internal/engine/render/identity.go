@@ -20,14 +20,14 @@ func (f ignoredField) String() string {
 	return fmt.Sprintf("the patch's %s %s is ignored", f.name, f.value.Value())
 }
 
-func ignoredIdentity(patch *plan.Patch, document plan.Document, attempts []*attempt) []ignoredField {
+func ignoredIdentity(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) []ignoredField {
 	if document.Merge == nil || patch.Scope != plan.Objects {
 		return nil
 	}
 	var ignored []ignoredField
 	check := func(wayOut string, path ...string) {
 		stated := document.Written.Get(path...)
-		isItsOwn := func(a *attempt) bool { return node.Equal(a.object.Header().Get(path...), stated) }
+		isItsOwn := func(a *patchAttempt) bool { return node.Equal(a.object.Header().Get(path...), stated) }
 		if stated.Value() != "" && document.Merge.Get(path...) == nil && !slices.ContainsFunc(attempts, isItsOwn) {
 			ignored = append(ignored, ignoredField{name: path[len(path)-1], value: stated, wayOut: wayOut})
 		}

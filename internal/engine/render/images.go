@@ -58,19 +58,20 @@ func (r *renderer) mirrorImages() {
 	}
 	mirrors, reach := make([]v1alpha1.ImageMirror, len(r.Mirrors)), image.InContainer
 	for i, mirror := range r.Mirrors {
-		if mirrors[i] = mirror.ImageMirror; mirror.Everywhere {
+		if mirrors[i] = mirror.ImageMirror; mirror.IsEverywhere() {
 			reach = image.InText
 		}
 	}
 	step, used := r.beginBuiltIn("imageMirrors", r.Mirrors[0].At), make([]bool, len(mirrors))
-	for _, a := range r.editAll(step, step.At, r.everyObjectButCRDs(), func(a *attempt, root workload.Site) *node.Node {
+	// The findings are the indexes of the mirrors that fit one of the object's images.
+	for _, a := range editAllWith(r, step, step.At, r.everyObjectButCRDs(), func(a *attemptWith[[]int], root workload.Site) *node.Node {
 		return a.rewrite(image.Rewriter{Reach: reach, Rewrite: func(use image.Use) (string, bool) {
 			mirrored, fitting := image.Mirror(mirrors, use)
-			a.mirrors = append(a.mirrors, fitting...)
+			a.found = append(a.found, fitting...)
 			return mirrored, len(fitting) > 0
 		}}, root)
 	}) {
-		for _, i := range a.mirrors {
+		for _, i := range a.found {
 			used[i] = true
 		}
 	}

@@ -57,20 +57,20 @@ func (r *renderer) reportAmbiguous(patch *plan.Patch, document plan.Document, po
 }
 
 // reportMisses reports what a patch looked for in all its objects and found in none.
-func (r *renderer) reportMisses(patch *plan.Patch, document plan.Document, attempts []*attempt) {
+func (r *renderer) reportMisses(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) {
 	before := len(r.Diagnostics)
 	r.reportSearches(patch, document, attempts)
-	hasEffect := slices.ContainsFunc(attempts, func(a *attempt) bool { return a.result != a.object || a.problems.Failed() })
+	hasEffect := slices.ContainsFunc(attempts, func(a *patchAttempt) bool { return a.result != a.object || a.problems.Failed() })
 	switch {
 	case patch.Optional:
-	case !slices.ContainsFunc(attempts, func(a *attempt) bool { return a.reached }):
+	case !slices.ContainsFunc(attempts, func(a *patchAttempt) bool { return a.reached }):
 		r.reportAbout(patch, unreached(patch, document, attempts))
 	case !hasEffect && !patch.Options.IfAbsent && len(r.Diagnostics) == before:
 		r.reportAbout(patch, noEffect(patch, document, attempts))
 	}
 }
 
-func noEffect(patch *plan.Patch, document plan.Document, attempts []*attempt) diag.Diagnostic {
+func noEffect(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) diag.Diagnostic {
 	var names []string
 	for _, a := range attempts {
 		if a.reached {
@@ -84,7 +84,7 @@ func noEffect(patch *plan.Patch, document plan.Document, attempts []*attempt) di
 	return diag.Warnf(document.Start, "no effect on %s", diag.Join(names)).WithHint("%s", strings.Join(hints, "\n"))
 }
 
-func unreached(patch *plan.Patch, document plan.Document, attempts []*attempt) diag.Diagnostic {
+func unreached(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) diag.Diagnostic {
 	where := "the input"
 	if document.Target != nil {
 		where = "the objects of " + document.Target.String()
@@ -95,7 +95,7 @@ func unreached(patch *plan.Patch, document plan.Document, attempts []*attempt) d
 	owners := map[string]string{}
 	var names []string
 	for _, a := range attempts {
-		for _, container := range a.passedOver {
+		for _, container := range a.found.passedOver {
 			if _, seen := owners[container.name]; !seen {
 				names = append(names, container.name)
 				owners[container.name] = fmt.Sprintf("%s of %s, image %s", container.field, a.object, container.image)

@@ -26,12 +26,12 @@ func (r *renderer) moveNamespace() {
 	}
 	positions = slices.DeleteFunc(positions, func(position int) bool { return !move.Concerns(r.index.At(position)) })
 	var leftovers []namespace.Leftover
-	for _, a := range r.editAll(step, step.At, positions, func(a *attempt, root workload.Site) *node.Node {
+	for _, a := range editAllWith(r, step, step.At, positions, func(a *attemptWith[[]namespace.Leftover], root workload.Site) *node.Node {
 		edit := move.Apply(a.object, root)
-		a.reached, a.changes, a.leftovers = len(edit.Changes) > 0, edit.Changes, edit.Leftovers
+		a.reached, a.changes, a.found = len(edit.Changes) > 0, edit.Changes, edit.Leftovers
 		return edit.Root
 	}) {
-		leftovers = append(leftovers, a.leftovers...)
+		leftovers = append(leftovers, a.found...)
 	}
 	r.reportFrom(step, move.Report(leftovers)...)
 }

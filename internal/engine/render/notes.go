@@ -52,7 +52,7 @@ func (r *renderer) noteTarget(patch *plan.Patch, document plan.Document) {
 }
 
 // noteDocument looks at a document of a patch that has been applied.
-func (r *renderer) noteDocument(patch *plan.Patch, document plan.Document, attempts []*attempt) {
+func (r *renderer) noteDocument(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) {
 	ignored := ignoredIdentity(patch, document, attempts)
 	// A patch that states another kind has a made-up identity, as kustomize asks for.
 	isMadeUp := slices.ContainsFunc(ignored, func(field ignoredField) bool { return field.name == "kind" })
@@ -82,10 +82,10 @@ func (r *renderer) variablesIn(document plan.Document) []string {
 	return slices.DeleteFunc(r.Variables.Names(), func(name string) bool { return !slices.Contains(named, name) })
 }
 
-func (r *renderer) noteExcludedName(patch *plan.Patch, excluded string, attempts []*attempt) {
+func (r *renderer) noteExcludedName(patch *plan.Patch, excluded string, attempts []*patchAttempt) {
 	var names []string
 	for _, a := range attempts {
-		names = append(names, a.containers...)
+		names = append(names, a.found.containers...)
 	}
 	matching := func(pattern string) int {
 		return slices.IndexFunc(names, func(name string) bool { return workload.MatchesName(pattern, name) })
@@ -102,7 +102,7 @@ func (r *renderer) noteExcludedName(patch *plan.Patch, excluded string, attempts
 	}
 }
 
-func (r *renderer) noteOverriddenData(patch *plan.Patch, document plan.Document, a *attempt) {
+func (r *renderer) noteOverriddenData(patch *plan.Patch, document plan.Document, a *patchAttempt) {
 	if a.result == nil || a.result == a.object || !a.result.IsSecret() {
 		return
 	}

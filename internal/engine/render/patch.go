@@ -14,6 +14,22 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
+// patchFindings is what a patch looked for in one object.
+type patchFindings struct {
+	searches  []merge.Search
+	usedRules []*merge.Rule
+	// containers are the names of all the object's containers, and passedOver those that a container patch did not pick.
+	containers []string
+	passedOver []passedContainer
+}
+
+type passedContainer struct{ name, field, image string }
+
+type (
+	patchAttempt = attemptWith[patchFindings]
+	patchEditor  func(a *patchAttempt, root workload.Site) *node.Node
+)
+
 func (r *renderer) applyPatch(patch *plan.Patch) {
 	step := r.begin(&patch.Step)
 	step.Patch = patch
@@ -33,14 +49,19 @@ func (r *renderer) applyPatch(patch *plan.Patch) {
 		if patch.Restricted {
 			edit = keepingIdentity(edit)
 		}
-		attempts := r.editAll(step, document.Start, positions, edit)
+		attempts := editAllWith(r, step, document.Start, positions, edit)
+		for _, a := range attempts {
+			for _, rule := range a.found.usedRules {
+				r.usedRules[rule] = true
+			}
+		}
 		r.reportMisses(patch, document, attempts)
 		r.noteDocument(patch, document, attempts)
 	}
 }
 
-func keepingIdentity(edit editor) editor {
-	return func(a *attempt, root workload.Site) *node.Node {
+func keepingIdentity(edit patchEditor) patchEditor {
+	return func(a *patchAttempt, root workload.Site) *node.Node {
 		edited := edit(a, root)
 		if edited != nil && manifest.Describe(edited).ID != a.object.ID {
 			a.fail(errors.New("a patch under restrictTo may not change an object's group, kind, name or namespace"))
@@ -78,9 +99,9 @@ func (r *renderer) withoutCRDs(positions []int) []int {
 	return slices.DeleteFunc(positions, func(position int) bool { return r.index.At(position).IsCRD() })
 }
 
-func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) editor {
+func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEditor {
 	if document.Merge == nil {
-		return func(a *attempt, root workload.Site) *node.Node {
+		return func(a *patchAttempt, root workload.Site) *node.Node {
 			edited, changes, err := document.Operations.Apply(root.Value, jsonpatch.Options{
 				Object: a.object.ID, Place: root.Place, CreateParents: patch.Options.CreateParents, Growth: &r.Usage.Growth,
 				Picked: func(pick change.Pick) { a.picks = append(a.picks, pick) },
@@ -90,8 +111,8 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) editor {
 			return edited
 		}
 	}
-	return func(a *attempt, root workload.Site) *node.Node {
-		m := merging{attempt: a, merger: r.newMerger(patch, a), fragment: document.Merge}
+	return func(a *patchAttempt, root workload.Site) *node.Node {
+		m := merging{patchAttempt: a, merger: r.newMerger(patch, a), fragment: document.Merge}
 		var edited *node.Node
 		switch patch.Scope {
 		case plan.Objects:
@@ -101,13 +122,13 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) editor {
 		case plan.Containers:
 			edited = m.containers(root, patch.Containers)
 		}
-		a.changes, a.lists, a.searches, a.problems = m.merger.Changes, m.merger.Lists, m.merger.Searches, m.merger.Problems
-		a.usedRules = m.merger.UsedRules
+		a.changes, a.lists, a.found.searches, a.problems = m.merger.Changes, m.merger.Lists, m.merger.Searches, m.merger.Problems
+		a.found.usedRules = m.merger.UsedRules
 		return edited
 	}
 }
 
-func (r *renderer) newMerger(patch *plan.Patch, a *attempt) *merge.Merger {
+func (r *renderer) newMerger(patch *plan.Patch, a *patchAttempt) *merge.Merger {
 	options := merge.Options{
 		Object: a.object.ID, IfAbsent: patch.Options.IfAbsent, Workload: patch.Scope != plan.Objects,
 		WarnOnLoss: r.ListLoss == v1alpha1.PolicyWarn, CreateParents: patch.Options.CreateParents, Usage: r.Usage,

@@ -12,7 +12,7 @@ import (
 
 // merging applies a merge patch to the places of one object that it is for.
 type merging struct {
-	*attempt
+	*patchAttempt
 	merger   *merge.Merger
 	fragment *node.Node
 }
@@ -45,8 +45,9 @@ func (m merging) pods(root workload.Site) *node.Node {
 
 func (m merging) containers(root workload.Site, selector v1alpha1.ContainerSelector) *node.Node {
 	return root.Edit(schema.Container, func(container workload.Site) *node.Node {
-		if m.attempt.containers = append(m.attempt.containers, container.Name()); !workload.Selects(selector, container) {
-			m.passedOver = append(m.passedOver, passedContainer{container.Name(), container.Field, container.Value.Get("image").Value()})
+		m.found.containers = append(m.found.containers, container.Name())
+		if !workload.Selects(selector, container) {
+			m.found.passedOver = append(m.found.passedOver, passedContainer{container.Name(), container.Field, container.Value.Get("image").Value()})
 			return container.Value
 		}
 		return m.at(container, keeping(m.fragment, container.Value, false, "name"))

@@ -17,7 +17,7 @@ type failedSearch struct {
 	objects []string
 }
 
-func failedSearches(attempts []*attempt) []*failedSearch {
+func failedSearches(attempts []*patchAttempt) []*failedSearch {
 	type identity struct {
 		kind   merge.LookupKind
 		part   *node.Node
@@ -26,7 +26,7 @@ func failedSearches(attempts []*attempt) []*failedSearch {
 	var all []*failedSearch
 	known := map[identity]*failedSearch{}
 	for _, a := range attempts {
-		for _, search := range a.searches {
+		for _, search := range a.found.searches {
 			key := identity{search.Kind, search.Part, search.Wanted}
 			if known[key] == nil {
 				known[key] = &failedSearch{Search: search}
@@ -58,7 +58,7 @@ func (s *failedSearch) present() []string {
 	return names
 }
 
-func (r *renderer) reportSearches(patch *plan.Patch, document plan.Document, attempts []*attempt) {
+func (r *renderer) reportSearches(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) {
 	for _, search := range failedSearches(attempts) {
 		// A field that no type has is a fault of the patch itself, whatever it may match.
 		isValidation := search.Kind == merge.FieldOfType

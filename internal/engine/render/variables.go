@@ -63,7 +63,11 @@ func (r *renderer) substituteVariables() {
 		return r.Objects[position].substituted == nil && !r.takesVariables(r.index.At(position))
 	})
 	r.noteLints(step, r.index.Lint(r.Variables.Target, nil))
-	attempts := parallel.Map(positions, r.substitute)
+	substitutions := parallel.Map(positions, r.substitute)
+	attempts := make([]*attempt, len(substitutions))
+	for i, each := range substitutions {
+		attempts[i] = each.attempt
+	}
 	var changed []*manifest.Object
 	for _, a := range attempts {
 		if a.result != a.object {
@@ -75,10 +79,10 @@ func (r *renderer) substituteVariables() {
 	}
 	r.commit(step, step.At, parallel.Map(attempts, r.recordSubstitution))
 	r.noteUnusedValues(step, attempts)
-	for _, a := range attempts {
+	for _, a := range substitutions {
 		history := r.Objects[a.position]
-		history.unpatched, history.failed = history.Final, history.failed || len(a.unset) > 0
-		r.unset = append(r.unset, a.unset...)
+		history.unpatched, history.failed = history.Final, history.failed || len(a.found) > 0
+		r.unset = append(r.unset, a.found...)
 	}
 	if r.Variables.Target != nil && len(positions) == 0 && len(r.unset) == 0 {
 		r.reportFrom(step, diag.Errorf(step.At, "variables.target %s matches no object", r.Variables.Target).
@@ -87,9 +91,12 @@ func (r *renderer) substituteVariables() {
 	r.reportUnset(step)
 }
 
+// substitution is an attempt whose findings are the variables without a value.
+type substitution = attemptWith[[]variables.Unset]
+
 // substitute works on the text, so that the layout stays.
-func (r *renderer) substitute(position int) *attempt {
-	a := r.attemptAt(position)
+func (r *renderer) substitute(position int) *substitution {
+	a := &substitution{attempt: r.attemptAt(position)}
 	a.reached, a.result = true, r.Objects[position].substituted
 	if a.result == nil {
 		a.result = cmp.Or(r.substituteText(a), a.object)
@@ -109,10 +116,11 @@ func (r *renderer) recordSubstitution(a *attempt) *attempt {
 }
 
 // substituteText returns nil if nothing is substituted.
-func (r *renderer) substituteText(a *attempt) *manifest.Object {
+func (r *renderer) substituteText(a *substitution) *manifest.Object {
 	written := a.object.Text()
 	text, unset, err := r.Variables.Substitute(written, a.object.TextStart(), &r.Usage.Growth)
-	if a.unset = unset; err != nil || len(unset) > 0 || text == written {
+	a.found = unset
+	if err != nil || len(unset) > 0 || text == written {
 		a.fail(err)
 		return nil
 	}
