@@ -27,11 +27,13 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/controllers"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/output/store"
 	"github.com/patchset-dev/patchset/internal/version"
 )
 
 func main() {
+	load.ServeChild()
 	var s settings
 	s.bind(pflag.CommandLine)
 	pflag.CommandLine.AddGoFlag(flag.Lookup("kubeconfig"))

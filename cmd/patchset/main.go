@@ -8,12 +8,14 @@ import (
 	"runtime/debug"
 
 	"github.com/patchset-dev/patchset/internal/cli"
+	"github.com/patchset-dev/patchset/internal/input/load"
 )
 
 // memoryLimit makes the garbage collector work harder before input near the size limits could exhaust memory.
 const memoryLimit = 1 << 30
 
 func main() {
+	load.ServeChild()
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryLimit)
 	}

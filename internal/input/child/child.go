@@ -34,12 +34,10 @@ type response[Answer any] struct {
 }
 
 // Serve returns at once unless this process was started for the task. Then it answers one question,
-// and exits when its input is closed: once the parent has the answer, or is gone.
-//
-// Call it from init and not from main, so that a program or test that imports the renderer cannot
-// forget to, and be run a second time instead.
+// and exits when its input is closed: once the parent has the answer, or is gone. Call it at the start
+// of main or TestMain.
 func (t Task[Question, Answer]) Serve(work func(Question, *limit.Usage) (Answer, error)) {
-	if len(os.Args) != 1 || os.Args[0] != string(t) {
+	if !t.isThisProcess() {
 		return
 	}
 	var given request[Question]
@@ -49,7 +47,11 @@ func (t Task[Question, Answer]) Serve(work func(Question, *limit.Usage) (Answer,
 		}()
 		_, _ = io.Copy(io.Discard, os.Stdin)
 	}
-	os.Exit(1)
+	os.Exit(0)
+}
+
+func (t Task[Question, Answer]) isThisProcess() bool {
+	return len(os.Args) == 1 && os.Args[0] == string(t)
 }
 
 func answer[Question, Answer any](given request[Question], work func(Question, *limit.Usage) (Answer, error)) response[Answer] {
@@ -103,6 +105,9 @@ func (t Task[Question, Answer]) Ask(ctx context.Context, call Call, question Que
 }
 
 func (t Task[Question, Answer]) exchange(ctx context.Context, given request[Question]) (got response[Answer], err error) {
+	if t.isThisProcess() {
+		panic("child: main does not call Serve, so this program would start itself without end")
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return got, err

@@ -3,6 +3,7 @@ package child_test
 import (
 	"context"
 	"math"
+	"os"
 	"syscall"
 	"testing"
 	"time"
@@ -17,13 +18,14 @@ import (
 const hoard child.Task[int, bool] = "patchset-test-hoard"
 
 // The Go runtime does not know of this memory, so the child cannot notice it by itself.
-func init() {
+func TestMain(m *testing.M) {
 	hoard.Serve(func(bytes int, _ *limit.Usage) (bool, error) {
 		if _, err := syscall.Mmap(-1, 0, bytes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_POPULATE); err != nil {
 			return false, err
 		}
 		select {}
 	})
+	os.Exit(m.Run())
 }
 
 func TestAChildThatCannotWatchItselfIsHeldToItsMemory(t *testing.T) {

@@ -20,7 +20,8 @@ import (
 
 const task child.Task[Request, Result] = "patchset-helm"
 
-func init() { task.Serve(Request.answer) }
+// ServeChild templates a chart and exits, if this process was started for that.
+func ServeChild() { task.Serve(Request.answer) }
 
 // Request is all that a chart's objects depend on.
 type Request struct {

@@ -14,7 +14,8 @@ import (
 
 const task child.Task[request, []byte] = "patchset-kustomize"
 
-func init() { task.Serve(request.build) }
+// ServeChild builds a kustomization and exits, if this process was started for that.
+func ServeChild() { task.Serve(request.build) }
 
 // Options say how to build.
 type Options struct {
