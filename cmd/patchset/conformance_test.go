@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -25,26 +27,53 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			files, steering := readCase(t, path)
 			command := patchset(t, files)
-			command.Stdin = steering["run.stdin"]
-			got := command.Run(t, strings.Fields("render "+steering["run.args"])...)
+			command.Stdin, command.Env = steering["run.stdin"], append(command.Env, lines(steering["run.env"])...)
+			got := command.Run(t, strings.Fields(cmp.Or(steering["run.command"], "render")+" "+steering["run.args"])...)
 
-			_, fails := steering["want.error"]
-			_, warns := steering["want.warning"]
-			assert.Equal(t, map[bool]int{true: 1}[fails], got.Code, got.Stderr)
-			assert.Equal(t, objects(t, steering["want.yaml"]), objects(t, got.Stdout))
-			assert.True(t, fails && got.Stdout == "" || warns == strings.Contains(got.Stderr, "warning:"), got.Stderr)
-			assert.Contains(t, got.Stdout, steering["want.verbatim"])
-			for line := range strings.Lines(steering["want.text"]) {
-				assert.Contains(t, got.Stdout, strings.TrimSuffix(line, "\n"))
+			said := got.Stderr
+			if code, isReport := steering["want.exit"]; isReport {
+				said += got.Stdout
+				assert.Equal(t, strings.TrimSpace(code), strconv.Itoa(got.Code), said)
+				assertMentions(t, said, steering["want.text"])
+			} else {
+				assertRendered(t, steering, got)
 			}
-			if notes, judged := steering["want.note"]; judged {
-				assert.Equal(t, notes != "", strings.Contains(got.Stderr, "note:"), got.Stderr)
-			}
-			for line := range strings.Lines(steering["want.error"] + steering["want.warning"] + steering["want.note"]) {
-				assert.Contains(t, strings.ToLower(got.Stderr), strings.ToLower(strings.TrimSuffix(line, "\n")))
+			for _, line := range lines(steering["want.lacks"]) {
+				assert.NotContains(t, said, line)
 			}
 		})
 	}
+}
+
+func assertRendered(t *testing.T, steering fixture.Files, got fixture.Outcome) {
+	if _, fails := steering["want.error"]; fails {
+		assert.Equal(t, 1, got.Code, got.Stderr)
+		assert.Empty(t, got.Stdout)
+		assertMentions(t, got.Stderr, steering["want.error"])
+		return
+	}
+	require.Zero(t, got.Code, got.Stderr)
+	assert.Equal(t, objects(t, steering["want.yaml"]), objects(t, got.Stdout))
+	for _, text := range append(lines(steering["want.text"]), steering["want.verbatim"]) {
+		assert.Contains(t, got.Stdout, text)
+	}
+	_, warns := steering["want.warning"]
+	assert.Equal(t, warns, strings.Contains(got.Stderr, "warning:"), got.Stderr)
+	if notes, judged := steering["want.note"]; judged {
+		assert.Equal(t, notes != "", strings.Contains(got.Stderr, "note:"), got.Stderr)
+	}
+	assertMentions(t, got.Stderr, steering["want.warning"]+steering["want.note"])
+}
+
+func assertMentions(t *testing.T, said, wanted string) {
+	t.Helper()
+	for _, line := range lines(wanted) {
+		assert.Contains(t, strings.ToLower(said), strings.ToLower(line))
+	}
+}
+
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
 func readCase(t *testing.T, path string) (files, steering fixture.Files) {
