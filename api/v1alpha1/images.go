@@ -13,13 +13,13 @@ type ImageMirror struct {
 	To string `json:"to"`
 
 	// Everywhere also rewrites images outside containers, such as in flags, variables and custom
-	// resources. CRDs and Secrets are left alone.
+	// resources. The default is true; false keeps the mirror to containers. CRDs and Secrets are left alone.
 	// +optional
 	Everywhere *bool `json:"everywhere,omitempty"`
 }
 
 // IsEverywhere returns everywhere, or its default.
-func (in ImageMirror) IsEverywhere() bool { return in.Everywhere != nil && *in.Everywhere }
+func (in ImageMirror) IsEverywhere() bool { return in.Everywhere == nil || *in.Everywhere }
 
 // Image sets parts of each image of a name: in containers, image volumes and fields called image.
 type Image struct {

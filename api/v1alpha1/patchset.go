@@ -123,7 +123,7 @@ type PatchSetSpec struct {
 	// +optional
 	ListRules []ListRule `json:"listRules,omitempty"`
 
-	// ListLoss says what happens when replacing a list that nothing describes would lose an item.
+	// ListLoss says what happens when replacing a list would lose an item.
 	// The default is Fail.
 	// +kubebuilder:validation:Enum=Fail;Warn
 	// +optional
@@ -142,11 +142,11 @@ type PatchSetSpec struct {
 	// +optional
 	Images []Image `json:"images,omitempty"`
 
-	// ImageMirrors rewrite the image of every container, after images.
+	// ImageMirrors rewrite every image of the output, after images.
 	// +optional
 	ImageMirrors []ImageMirror `json:"imageMirrors,omitempty"`
 
-	// AllowedImages are prefixes, by whole path segments, one of which each container's final image
+	// AllowedImages are prefixes, by whole path segments, one of which each image of the output
 	// must start with.
 	// +optional
 	AllowedImages []string `json:"allowedImages,omitempty"`

@@ -10,7 +10,8 @@ type Variables struct {
 	// +optional
 	Keep []string `json:"keep,omitempty"`
 
-	// Target picks the objects to substitute in. The default is every object; CRDs never are.
+	// Target picks the objects to substitute in. The default is every object that no chart gave.
+	// CRDs, and objects with Flux's substitute: disabled, never are.
 	// +optional
 	Target *Target `json:"target,omitempty"`
 }

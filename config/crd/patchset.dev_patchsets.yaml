@@ -56,7 +56,7 @@ spec:
             properties:
               allowedImages:
                 description: |-
-                  AllowedImages are prefixes, by whole path segments, one of which each container's final image
+                  AllowedImages are prefixes, by whole path segments, one of which each image of the output
                   must start with.
                 items:
                   type: string
@@ -393,7 +393,7 @@ spec:
                   syntax, relative to path.
                 type: string
               imageMirrors:
-                description: ImageMirrors rewrite the image of every container, after
+                description: ImageMirrors rewrite every image of the output, after
                   images.
                 items:
                   description: ImageMirror rewrites the start of an image name, by
@@ -402,7 +402,7 @@ spec:
                     everywhere:
                       description: |-
                         Everywhere also rewrites images outside containers, such as in flags, variables and custom
-                        resources. CRDs and Secrets are left alone.
+                        resources. The default is true; false keeps the mirror to containers. CRDs and Secrets are left alone.
                       type: boolean
                     from:
                       description: From is a registry or repository prefix. For matching,
@@ -460,7 +460,7 @@ spec:
                 type: string
               listLoss:
                 description: |-
-                  ListLoss says what happens when replacing a list that nothing describes would lose an item.
+                  ListLoss says what happens when replacing a list would lose an item.
                   The default is Fail.
                 enum:
                 - Fail
@@ -2124,8 +2124,9 @@ spec:
                       type: string
                     type: array
                   target:
-                    description: Target picks the objects to substitute in. The default
-                      is every object; CRDs never are.
+                    description: |-
+                      Target picks the objects to substitute in. The default is every object that no chart gave.
+                      CRDs, and objects with Flux's substitute: disabled, never are.
                     properties:
                       annotationSelector:
                         description: |-
