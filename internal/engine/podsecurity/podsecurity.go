@@ -76,11 +76,11 @@ func (p *Policy) evaluate(template *node.Node, path change.Path) []validation.Fa
 	var pod corev1.PodTemplateSpec
 	text, _ := template.MarshalJSON() // every node has a JSON form
 	if err := json.Unmarshal(text, &pod); err != nil {
-		return []validation.Fault{{Path: path, Message: "pod security cannot be checked: " + err.Error(), Hint: "mend the value with a patch"}}
+		return []validation.Fault{{Path: path, Message: "pod security cannot be checked: " + err.Error(), Hint: "fix the value with a patch"}}
 	}
-	hint := "mend it with a patch, or list the object under podSecurity.exclude"
+	hint := "fix it with a patch, or list the object under podSecurity.exclude"
 	if p.level.Level == api.LevelRestricted && !p.fixes {
-		hint += "; podSecurity.fix writes what is merely unstated"
+		hint += "; podSecurity.fix fills in the fields that are unset"
 	}
 	var faults []validation.Fault
 	for _, result := range p.evaluator.EvaluatePod(p.level, &pod.ObjectMeta, &pod.Spec) {

@@ -19,15 +19,15 @@ const (
 
 func notNegative(names ...string) rule { return between(0, math.MaxInt32, names...) }
 
-func label(names ...string) rule     { return spelled(validation.IsDNS1123Label, names...) }
-func subdomain(names ...string) rule { return spelled(validation.IsDNS1123Subdomain, names...) }
+func label(names ...string) rule     { return formatted(validation.IsDNS1123Label, names...) }
+func subdomain(names ...string) rule { return formatted(validation.IsDNS1123Subdomain, names...) }
 
 // rules is what the API server asks beyond the schema, by the name of the type; "metadata" is for that
 // of any object. A test holds each to a real API server, which must refuse all that a rule does.
 var rules = map[string][]rule{
 	"metadata":                        {labels("labels"), annotations, objectName, label("namespace")},
 	meta + "LabelSelector":            {labels("matchLabels")},
-	meta + "LabelSelectorRequirement": {valuesFitOperator, spelled(validation.IsQualifiedName, "key")},
+	meta + "LabelSelectorRequirement": {valuesFitOperator, formatted(validation.IsQualifiedName, "key")},
 
 	apps + "DeploymentSpec":            {selectsItsPods, restartsAlways, notNegative("replicas", "minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds")},
 	apps + "ReplicaSetSpec":            {selectsItsPods, restartsAlways, notNegative("replicas", "minReadySeconds")},
@@ -37,7 +37,7 @@ var rules = map[string][]rule{
 	apps + "StatefulSetUpdateStrategy": {when("type", []string{"OnDelete"}, forbidden("with the type OnDelete", "rollingUpdate"))},
 	apps + "RollingUpdateDeployment":   {countOrPercent("maxSurge", "maxUnavailable"), makesProgress},
 	batch + "JobSpec":                  {endsSomeTime, notNegative("parallelism", "completions", "backoffLimit", "ttlSecondsAfterFinished")},
-	batch + "CronJobSpec":              {spelled(cronSchedule, "schedule"), notNegative("successfulJobsHistoryLimit", "failedJobsHistoryLimit")},
+	batch + "CronJobSpec":              {formatted(cronSchedule, "schedule"), notNegative("successfulJobsHistoryLimit", "failedJobsHistoryLimit")},
 
 	core + "PodTemplateSpec": {inside("metadata", labels("labels")), inside("metadata", annotations)},
 	core + "PodSpec": {
@@ -50,25 +50,25 @@ var rules = map[string][]rule{
 		label("name"), required("image"), distinct("name", "ports", "ports"), distinct("mountPath", "mounts", "volumeMounts"),
 		inside("livenessProbe", between(0, 1, "successThreshold")), inside("startupProbe", between(0, 1, "successThreshold")),
 	},
-	core + "ContainerPort":        {required("containerPort"), between(1, largestPort, "containerPort"), between(0, largestPort, "hostPort"), spelled(validation.IsValidPortName, "name")},
-	core + "ResourceRequirements": {requestsWithinLimits, devicesHaveLimits, keysSpelled(resourceName, "limits", "requests")},
-	core + "EnvVar":               {spelled(validation.IsRelaxedEnvVarName, "name"), atMostOne("value", "valueFrom")},
+	core + "ContainerPort":        {required("containerPort"), between(1, largestPort, "containerPort"), between(0, largestPort, "hostPort"), formatted(validation.IsValidPortName, "name")},
+	core + "ResourceRequirements": {requestsWithinLimits, devicesHaveLimits, keysFormatted(resourceName, "limits", "requests")},
+	core + "EnvVar":               {formatted(validation.IsRelaxedEnvVarName, "name"), atMostOne("value", "valueFrom")},
 	core + "EnvVarSource":         {exactlyOne("configMapKeyRef", "secretKeyRef", "fieldRef", "resourceFieldRef", "fileKeyRef")},
 	core + "EnvFromSource":        {exactlyOne("configMapRef", "secretRef")},
 	core + "ConfigMapEnvSource":   {required("name")},
 	core + "SecretEnvSource":      {required("name")},
-	core + "ConfigMapKeySelector": {required("name"), subdomain("name"), spelled(validation.IsConfigMapKey, "key")},
-	core + "SecretKeySelector":    {required("name"), subdomain("name"), spelled(validation.IsConfigMapKey, "key")},
-	core + "ObjectFieldSelector":  {spelled(downwardField, "fieldPath")},
-	core + "VolumeMount":          {atMostOne("subPath", "subPathExpr"), spelled(descendingPath, "subPath")},
+	core + "ConfigMapKeySelector": {required("name"), subdomain("name"), formatted(validation.IsConfigMapKey, "key")},
+	core + "SecretKeySelector":    {required("name"), subdomain("name"), formatted(validation.IsConfigMapKey, "key")},
+	core + "ObjectFieldSelector":  {formatted(downwardField, "fieldPath")},
+	core + "VolumeMount":          {atMostOne("subPath", "subPathExpr"), formatted(descendingPath, "subPath")},
 	core + "Probe": {
 		exactlyOne("exec", "httpGet", "tcpSocket", "grpc"),
 		notNegative("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"),
 	},
 	core + "LifecycleHandler":   {exactlyOne("exec", "httpGet", "tcpSocket", "sleep")},
 	core + "ExecAction":         {required("command")},
-	core + "HTTPGetAction":      {required("port"), between(1, largestPort, "port"), spelled(validation.IsValidPortName, "port")},
-	core + "TCPSocketAction":    {required("port"), between(1, largestPort, "port"), spelled(validation.IsValidPortName, "port")},
+	core + "HTTPGetAction":      {required("port"), between(1, largestPort, "port"), formatted(validation.IsValidPortName, "port")},
+	core + "TCPSocketAction":    {required("port"), between(1, largestPort, "port"), formatted(validation.IsValidPortName, "port")},
 	core + "GRPCAction":         {required("port"), between(1, largestPort, "port")},
 	core + "SecurityContext":    {privilegedMayEscalate, notNegative("runAsUser", "runAsGroup")},
 	core + "PodSecurityContext": {notNegative("runAsUser", "runAsGroup", "fsGroup")},
@@ -79,18 +79,18 @@ var rules = map[string][]rule{
 	core + "ConfigMapVolumeSource": {required("name"), between(0, largestMode, "defaultMode")},
 	core + "SecretVolumeSource":    {required("secretName"), between(0, largestMode, "defaultMode")},
 	core + "ProjectedVolumeSource": {between(0, largestMode, "defaultMode")},
-	core + "KeyToPath":             {spelled(descendingPath, "path"), between(0, largestMode, "mode")},
+	core + "KeyToPath":             {formatted(descendingPath, "path"), between(0, largestMode, "mode")},
 	core + "Toleration": {
-		spelled(validation.IsQualifiedName, "key"), when("key", []string{""}, required("operator"), oneOf("operator", "Exists")),
-		when("operator", []string{"", "Equal"}, spelled(validation.IsValidLabelValue, "value")),
+		formatted(validation.IsQualifiedName, "key"), when("key", []string{""}, required("operator"), oneOf("operator", "Exists")),
+		when("operator", []string{"", "Equal"}, formatted(validation.IsValidLabelValue, "value")),
 		when("operator", []string{"Exists"}, forbidden("with the operator Exists", "value")),
 		when("effect", []string{"", "NoSchedule", "PreferNoSchedule"}, forbidden("unless the effect is NoExecute", "tolerationSeconds")),
 	},
 	core + "TopologySpreadConstraint": {required("maxSkew"), between(1, math.MaxInt32, "maxSkew")},
-	core + "NodeSelectorRequirement":  {valuesFitOperator, spelled(validation.IsQualifiedName, "key")},
+	core + "NodeSelectorRequirement":  {valuesFitOperator, formatted(validation.IsQualifiedName, "key")},
 	core + "PreferredSchedulingTerm":  {required("weight"), between(1, 100, "weight")},
 	core + "WeightedPodAffinityTerm":  {required("weight"), between(1, 100, "weight")},
-	core + "HostAlias":                {spelled(ipAddress, "ip")},
+	core + "HostAlias":                {formatted(ipAddress, "ip")},
 
 	core + "ServiceSpec": {
 		distinct("name", "ports", "ports"), severalPortsHaveNames, portsFitType, labels("selector"), reachableFromOutside,
@@ -100,9 +100,9 @@ var rules = map[string][]rule{
 	},
 	core + "ServicePort": {
 		label("name"), required("port"), between(1, largestPort, "port"), between(0, largestPort, "targetPort"),
-		spelled(validation.IsValidPortName, "targetPort"),
+		formatted(validation.IsValidPortName, "targetPort"),
 	},
-	core + "Secret": {keysSpelled(validation.IsConfigMapKey, "data", "stringData")},
+	core + "Secret": {keysFormatted(validation.IsConfigMapKey, "data", "stringData")},
 
 	"api.policy.v1.PodDisruptionBudgetSpec": {atMostOne("minAvailable", "maxUnavailable"), countOrPercent("minAvailable", "maxUnavailable")},
 	"api.rbac.v1.Subject":                   {oneOf("kind", "ServiceAccount", "User", "Group")},
@@ -110,9 +110,9 @@ var rules = map[string][]rule{
 
 	admission + "ValidatingWebhookConfiguration": {distinct("name", "webhooks", "webhooks")},
 	admission + "MutatingWebhookConfiguration":   {distinct("name", "webhooks", "webhooks")},
-	admission + "ValidatingWebhook":              {spelled(webhookName, "name"), between(1, 30, "timeoutSeconds"), oneOf("sideEffects", "None", "NoneOnDryRun")},
-	admission + "MutatingWebhook":                {spelled(webhookName, "name"), between(1, 30, "timeoutSeconds"), oneOf("sideEffects", "None", "NoneOnDryRun")},
-	admission + "WebhookClientConfig":            {exactlyOne("service", "url"), spelled(startingWith("https://"), "url")},
-	admission + "ServiceReference":               {between(1, largestPort, "port"), spelled(startingWith("/"), "path")},
+	admission + "ValidatingWebhook":              {formatted(webhookName, "name"), between(1, 30, "timeoutSeconds"), oneOf("sideEffects", "None", "NoneOnDryRun")},
+	admission + "MutatingWebhook":                {formatted(webhookName, "name"), between(1, 30, "timeoutSeconds"), oneOf("sideEffects", "None", "NoneOnDryRun")},
+	admission + "WebhookClientConfig":            {exactlyOne("service", "url"), formatted(startingWith("https://"), "url")},
+	admission + "ServiceReference":               {between(1, largestPort, "port"), formatted(startingWith("/"), "path")},
 	admission + "RuleWithOperations":             {required("operations", "apiGroups", "apiVersions", "resources")},
 }

@@ -22,64 +22,64 @@ import (
 // Validate returns what the API server would refuse in an object. A placeholder or ciphertext fits
 // anything, as does null.
 func Validate(object manifest.ID, root *node.Node, place schema.Place) []Fault {
-	v := validator{object: object, root: root, isBuiltin: place.IsBuiltin()}
+	v := walker{object: object, root: root, isBuiltin: place.IsBuiltin()}
 	v.value(root, place)
 	if object.Kind != "" && place.Type() == nil {
 		v.kind()
 	}
 	if metadata := root.Get("metadata"); object.Kind != "" && metadata.Is(node.Map) {
-		v.way = []waypoint{{name: "metadata"}}
+		v.steps = []step{{name: "metadata"}}
 		v.apply(rules["metadata"], metadata)
 	}
 	return v.faults
 }
 
-type validator struct {
+type walker struct {
 	object manifest.ID
 	root   *node.Node
 	// isBuiltin is true for one of Kubernetes' own kinds, and so one that rules hold for.
 	isBuiltin bool
-	// way leads to the current value. Items are named only when there is a fault to report.
-	way    []waypoint
+	// steps lead to the current value. They become a path only when there is a fault to report.
+	steps  []step
 	faults []Fault
 }
 
-// waypoint is a map key, or else an item of the list at a place.
-type waypoint struct {
+// step is a map key, or else an item of the list at a place.
+type step struct {
 	name  string
 	list  schema.Place
 	item  *node.Node
 	index int
 }
 
-func (v *validator) path() change.Path {
+func (v *walker) path() change.Path {
 	var path change.Path
-	for _, point := range v.way {
-		if point.item == nil {
-			path = path.Field(point.name)
+	for _, each := range v.steps {
+		if each.item == nil {
+			path = path.Field(each.name)
 		} else {
-			path = point.list.ItemPath(path, point.item, point.index)
+			path = each.list.ItemPath(path, each.item, each.index)
 		}
 	}
 	return path
 }
 
-func (v *validator) report(line int, hint, format string, args ...any) {
+func (v *walker) report(line int, hint, format string, args ...any) {
 	v.faults = append(v.faults, Fault{Path: v.path(), Line: line, Message: fmt.Sprintf(format, args...), Hint: hint, Kind: format})
 }
 
-func (v *validator) enter(point waypoint, value *node.Node, place schema.Place) {
-	v.way = append(v.way, point)
+func (v *walker) enter(each step, value *node.Node, place schema.Place) {
+	v.steps = append(v.steps, each)
 	v.value(value, place)
-	v.way = v.way[:len(v.way)-1]
+	v.steps = v.steps[:len(v.steps)-1]
 }
 
-func (v *validator) value(value *node.Node, place schema.Place) {
+func (v *walker) value(value *node.Node, place schema.Place) {
 	t := place.Type()
 	switch {
 	case value.Absent() || value.IsUnresolved():
 	case t == nil && place.IsResource():
-		v.enter(waypoint{name: "metadata"}, value.Get("metadata"), place.Field("metadata"))
+		v.enter(step{name: "metadata"}, value.Get("metadata"), place.Field("metadata"))
 	case t == nil:
 	case !t.Allows(value):
 		v.wrongType(value, t)
@@ -88,7 +88,7 @@ func (v *validator) value(value *node.Node, place schema.Place) {
 		v.content(value, place)
 	default:
 		for i, item := range value.Items {
-			v.enter(waypoint{list: place, item: item, index: i}, item, place.Item())
+			v.enter(step{list: place, item: item, index: i}, item, place.Item())
 		}
 		v.encoding(value, t)
 		v.content(value, place)
@@ -96,17 +96,17 @@ func (v *validator) value(value *node.Node, place schema.Place) {
 }
 
 // kind checks an object that no schema describes.
-func (v *validator) kind() {
+func (v *walker) kind() {
 	given, object := v.root.Get("apiVersion"), manifest.Describe(v.root)
 	if apiVersion, kind := schema.MeantKind(object.ID); kind != "" && !given.IsUnresolved() {
 		v.report(given.Line(), fmt.Sprintf("did you mean apiVersion: %s, kind: %s?", apiVersion, kind), "%s has no kind %s", given.Value(), object.Kind)
 	}
 }
 
-func (v *validator) show(value *node.Node) string { return change.Show(v.object, v.path(), value) }
+func (v *walker) show(value *node.Node) string { return change.Show(v.object, v.path(), value) }
 
 // encoding checks what must hold for a scalar to be decoded at all.
-func (v *validator) encoding(value *node.Node, t *schema.Type) {
+func (v *walker) encoding(value *node.Node, t *schema.Type) {
 	var err error
 	var wanted string
 	switch {
@@ -129,8 +129,8 @@ func (v *validator) encoding(value *node.Node, t *schema.Type) {
 }
 
 // content checks a value of the right type. The API server drops a status before it does so.
-func (v *validator) content(value *node.Node, place schema.Place) {
-	if len(v.way) > 0 && v.way[0].name == "status" {
+func (v *walker) content(value *node.Node, place schema.Place) {
+	if len(v.steps) > 0 && v.steps[0].name == "status" {
 		return
 	}
 	t := place.Type()
@@ -157,7 +157,7 @@ func inEnum(value *node.Node, t *schema.Type) bool {
 		slices.ContainsFunc(t.Enum, func(allowed *node.Node) bool { return node.Equal(allowed, value) })
 }
 
-func (v *validator) presence(value *node.Node, place schema.Place) {
+func (v *walker) presence(value *node.Node, place schema.Place) {
 	t := place.Type()
 	for _, name := range t.Required {
 		given := value.Get(name)
@@ -168,12 +168,12 @@ func (v *validator) presence(value *node.Node, place schema.Place) {
 	}
 	for _, name := range t.Implied {
 		if value.Get(name).Absent() {
-			v.enter(waypoint{name: name}, node.NewMap(), place.Field(name))
+			v.enter(step{name: name}, node.NewMap(), place.Field(name))
 		}
 	}
 }
 
-func (v *validator) distinctItems(list *node.Node, place schema.Place) {
+func (v *walker) distinctItems(list *node.Node, place schema.Place) {
 	keys, seen := place.Type().Keys, map[string]bool{}
 	for _, item := range list.Items {
 		identity := place.Selector(item, keys)
@@ -187,7 +187,7 @@ func (v *validator) distinctItems(list *node.Node, place schema.Place) {
 	}
 }
 
-func (v *validator) wrongType(value *node.Node, t *schema.Type) {
+func (v *walker) wrongType(value *node.Node, t *schema.Type) {
 	wanted := "a " + string(t.Kind)
 	switch t.Kind {
 	case schema.Object:
@@ -211,17 +211,17 @@ func (v *validator) wrongType(value *node.Node, t *schema.Type) {
 	v.report(value.Line(), hint, "this must be %s, but %s is %s", wanted, v.show(value), value.Kind)
 }
 
-func (v *validator) fields(value *node.Node, place schema.Place) {
+func (v *walker) fields(value *node.Node, place schema.Place) {
 	t := place.Type()
 	for _, field := range value.Fields {
 		implied := place.IsResource() && slices.Contains([]string{"apiVersion", "kind", "metadata"}, field.Name)
 		if t.Field(field.Name) != nil || implied {
-			v.enter(waypoint{name: field.Name}, field.Value, place.Field(field.Name))
+			v.enter(step{name: field.Name}, field.Value, place.Field(field.Name))
 		} else if t.Kind == schema.Object && !t.Open && !field.Key.IsPlaceholder() {
-			v.way = append(v.way, waypoint{name: field.Name})
+			v.steps = append(v.steps, step{name: field.Name})
 			v.report(field.Key.Line(), diag.Suggest(field.Name, slices.Collect(maps.Keys(t.Fields))), "unknown field %q", field.Name)
 			v.faults[len(v.faults)-1].Unknown = true
-			v.way = v.way[:len(v.way)-1]
+			v.steps = v.steps[:len(v.steps)-1]
 		}
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-func selectsItsPods(s subject) {
-	selector, template := s.field("selector"), s.Get("template")
+func selectsItsPods(c cursor) {
+	selector, template := c.field("selector"), c.Get("template")
 	given := template.Get("metadata", "labels")
 	unknownKey := slices.ContainsFunc(given.Entries(), func(label node.Field) bool { return label.Key.IsPlaceholder() })
 	if !selector.Is(node.Map) || unknownKey || template.IsUnresolved() || template.Get("metadata").IsUnresolved() || given.IsUnresolved() {
@@ -51,27 +51,27 @@ func satisfies(label, expression *node.Node) bool {
 	return true
 }
 
-func restartsAlways(s subject) {
-	pod := s.field("template", "spec")
+func restartsAlways(c cursor) {
+	pod := c.field("template", "spec")
 	oneOf("restartPolicy", "Always")(pod)
 	forbidden("on Pods that are kept running", "activeDeadlineSeconds")(pod)
 }
 
-func endsSomeTime(s subject) {
-	if pod := s.field("template", "spec"); !s.Get("template").IsUnresolved() && !pod.Node.IsUnresolved() && pod.is("restartPolicy", "", "Always") {
+func endsSomeTime(c cursor) {
+	if pod := c.field("template", "spec"); !c.Get("template").IsUnresolved() && !pod.Node.IsUnresolved() && pod.is("restartPolicy", "", "Always") {
 		pod.fail("", "a Job's restartPolicy must be Never or OnFailure")
 	}
 }
 
-func makesProgress(s subject) {
-	if s.is("maxSurge", "0", "0%") && s.is("maxUnavailable", "0", "0%") {
-		s.fail("", "maxSurge and maxUnavailable may not both be 0")
+func makesProgress(c cursor) {
+	if c.is("maxSurge", "0", "0%") && c.is("maxUnavailable", "0", "0%") {
+		c.fail("", "maxSurge and maxUnavailable may not both be 0")
 	}
 }
 
-func mountsHaveVolumes(s subject) {
+func mountsHaveVolumes(c cursor) {
 	var names []string
-	for _, list := range []*node.Node{s.Get("volumes"), s.v.root.Get("spec", "volumeClaimTemplates")} {
+	for _, list := range []*node.Node{c.Get("volumes"), c.v.root.Get("spec", "volumeClaimTemplates")} {
 		if list.IsUnresolved() {
 			return
 		}
@@ -83,7 +83,7 @@ func mountsHaveVolumes(s subject) {
 			names = append(names, name.Value())
 		}
 	}
-	for _, container := range s.items("containers", "initContainers") {
+	for _, container := range c.items("containers", "initContainers") {
 		for _, mount := range container.Get("volumeMounts").Elements() {
 			if name, known := text(mount.Get("name")); known && name != "" && !slices.Contains(names, name) {
 				container.field("volumeMounts").fail("add the volume with a pod patch; the pod has "+cmp.Or(diag.Join(names), "no volumes"),
@@ -93,8 +93,8 @@ func mountsHaveVolumes(s subject) {
 	}
 }
 
-func onlySidecarsHaveProbes(s subject) {
-	for _, container := range s.items("initContainers") {
+func onlySidecarsHaveProbes(c cursor) {
+	for _, container := range c.items("initContainers") {
 		for _, name := range []string{"livenessProbe", "readinessProbe", "startupProbe", "lifecycle"} {
 			if container.is("restartPolicy", "", "Never", "OnFailure") && isSet(container.Get(name)) {
 				container.field(name).fail("leave init containers out with containers: {fields: [containers]}",
@@ -104,61 +104,61 @@ func onlySidecarsHaveProbes(s subject) {
 	}
 }
 
-// amount returns a quantity that is known, and small enough to compare quickly.
-func amount(value *node.Node) (resource.Quantity, bool) {
+// Quantity parses a quantity. It passes over one with a huge exponent, which would take long to compare.
+func Quantity(value *node.Node) (resource.Quantity, bool) {
 	const longest = 24
-	spelled := value.Value()
-	if _, exponent, _ := strings.Cut(strings.ToLower(spelled), "e"); len(spelled) > longest || len(exponent) > len("+00") {
+	written := value.Value()
+	if _, exponent, _ := strings.Cut(strings.ToLower(written), "e"); len(written) > longest || len(exponent) > len("+00") {
 		return resource.Quantity{}, false
 	}
-	quantity, err := resource.ParseQuantity(spelled)
+	quantity, err := resource.ParseQuantity(written)
 	return quantity, err == nil
 }
 
-func requestsWithinLimits(s subject) {
+func requestsWithinLimits(c cursor) {
 	for _, name := range []string{"limits", "requests"} {
-		for _, entry := range s.Get(name).Entries() {
-			if quantity, known := amount(entry.Value); known && quantity.Sign() < 0 {
-				s.field(name, entry.Name).fail("", "%s is negative", entry.Value)
+		for _, entry := range c.Get(name).Entries() {
+			if quantity, known := Quantity(entry.Value); known && quantity.Sign() < 0 {
+				c.field(name, entry.Name).fail("", "%s is negative", entry.Value)
 			}
 		}
 	}
-	for _, entry := range s.Get("requests").Entries() {
-		stated := s.Get("limits", entry.Name)
-		request, requestKnown := amount(entry.Value)
-		if limit, limitKnown := amount(stated); requestKnown && limitKnown && request.Cmp(limit) > 0 {
-			s.fail("raise the limit, or lower the request", "the request of %s %s is above its limit of %s", entry.Value.Value(), entry.Name, stated.Value())
+	for _, entry := range c.Get("requests").Entries() {
+		stated := c.Get("limits", entry.Name)
+		request, requestKnown := Quantity(entry.Value)
+		if limit, limitKnown := Quantity(stated); requestKnown && limitKnown && request.Cmp(limit) > 0 {
+			c.fail("raise the limit, or lower the request", "the request of %s %s is above its limit of %s", entry.Value.Value(), entry.Name, stated.Value())
 		}
 	}
 }
 
-func privilegedMayEscalate(s subject) {
-	if s.Get("privileged").IsTrue() && s.is("allowPrivilegeEscalation", "false") {
-		s.fail("leave this container out, or set options.ifAbsent", "privileged: true does not go with allowPrivilegeEscalation: false")
+func privilegedMayEscalate(c cursor) {
+	if c.Get("privileged").IsTrue() && c.is("allowPrivilegeEscalation", "false") {
+		c.fail("leave this container out, or set options.ifAbsent", "privileged: true does not go with allowPrivilegeEscalation: false")
 	}
 }
 
-func localProfile(s subject) {
-	when("type", []string{"Localhost"}, required("localhostProfile"))(s)
-	when("type", []string{"RuntimeDefault", "Unconfined"}, forbidden("unless the type is Localhost", "localhostProfile"))(s)
+func localProfile(c cursor) {
+	when("type", []string{"Localhost"}, required("localhostProfile"))(c)
+	when("type", []string{"RuntimeDefault", "Unconfined"}, forbidden("unless the type is Localhost", "localhostProfile"))(c)
 }
 
-func hasOneSource(s subject) {
-	atMostOne(slices.DeleteFunc(s.Names(), func(name string) bool { return name == "name" })...)(s)
+func hasOneSource(c cursor) {
+	atMostOne(slices.DeleteFunc(c.Names(), func(name string) bool { return name == "name" })...)(c)
 }
 
-// devicesHaveLimits is for resources that cannot be overcommitted, which have a domain of their own.
-func devicesHaveLimits(s subject) {
-	for _, request := range s.Get("requests").Entries() {
+// devicesHaveLimits checks extended resources, which cannot be overcommitted.
+func devicesHaveLimits(c cursor) {
+	for _, request := range c.Get("requests").Entries() {
 		isDevice := strings.Contains(request.Name, "/") && !strings.Contains(request.Name, "kubernetes.io/")
-		if isDevice && !s.Get("limits").IsUnresolved() && s.Get("limits", request.Name).Absent() {
-			s.fail("give it a limit of the same amount", "%s is requested without a limit", request.Name)
+		if isDevice && !c.Get("limits").IsUnresolved() && c.Get("limits", request.Name).Absent() {
+			c.fail("give it a limit of the same amount", "%s is requested without a limit", request.Name)
 		}
 	}
 }
 
-func hostPortsAreContainerPorts(s subject) {
-	for _, container := range s.items("containers") {
+func hostPortsAreContainerPorts(c cursor) {
+	for _, container := range c.items("containers") {
 		for _, port := range container.items("ports") {
 			if host, inner := port.Get("hostPort"), port.Get("containerPort"); isSet(host) && isSet(inner) && !port.is("hostPort", "0", inner.Value()) {
 				port.fail("", "with hostNetwork, hostPort must equal containerPort")

@@ -16,7 +16,7 @@ func unless(holds bool, why string) []string {
 	return []string{why}
 }
 
-func startingWith(prefix string) form {
+func startingWith(prefix string) format {
 	return func(value string) []string {
 		return unless(strings.HasPrefix(value, prefix), "it must start with "+prefix)
 	}
@@ -53,30 +53,30 @@ func downwardField(path string) []string {
 	return unless(slices.Contains(known, field), diag.Suggest(field, known))
 }
 
-func annotations(s subject) {
-	keysSpelled(func(key string) []string { return validation.IsQualifiedName(strings.ToLower(key)) }, "annotations")(s)
+func annotations(c cursor) {
+	keysFormatted(func(key string) []string { return validation.IsQualifiedName(strings.ToLower(key)) }, "annotations")(c)
 }
 
-// objectName knows the kinds that patches usually rename or add. Others, such as roles, allow more.
-func objectName(s subject) {
-	switch kind := s.v.object.Kind; {
-	case !s.v.isBuiltin:
+// objectName checks the kinds that patches usually rename or add. Others, such as roles, allow more characters.
+func objectName(c cursor) {
+	switch kind := c.v.object.Kind; {
+	case !c.v.isBuiltin:
 	case kind == "Service" || kind == "Namespace":
-		label("name")(s)
+		label("name")(c)
 	case slices.Contains([]string{"Pod", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "ConfigMap", "Secret", "ServiceAccount"}, kind):
-		subdomain("name")(s)
+		subdomain("name")(c)
 	}
 }
 
-func valuesFitOperator(s subject) {
-	when("operator", []string{"In", "NotIn", "Gt", "Lt"}, required("values"))(s)
-	when("operator", []string{"Exists", "DoesNotExist"}, forbidden("with this operator", "values"))(s)
+func valuesFitOperator(c cursor) {
+	when("operator", []string{"In", "NotIn", "Gt", "Lt"}, required("values"))(c)
+	when("operator", []string{"Exists", "DoesNotExist"}, forbidden("with this operator", "values"))(c)
 }
 
 func countOrPercent(names ...string) rule {
-	counts, percents := notNegative(names...), spelled(validation.IsValidPercent, names...)
-	return func(s subject) {
-		counts(s)
-		percents(s)
+	counts, percents := notNegative(names...), formatted(validation.IsValidPercent, names...)
+	return func(c cursor) {
+		counts(c)
+		percents(c)
 	}
 }
