@@ -17,6 +17,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
 // Validate returns what the API server would refuse in an object. A placeholder or ciphertext fits
@@ -31,7 +32,7 @@ func Validate(object manifest.ID, root *node.Node, place schema.Place) []Fault {
 		v.steps = []step{{name: "metadata"}}
 		v.apply(rules["metadata"], metadata)
 	}
-	return v.faults
+	return append(v.faults, rootContainers(workload.Site{Value: root, Place: place})...)
 }
 
 type walker struct {
