@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	netutils "k8s.io/utils/net"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
@@ -27,7 +28,7 @@ func webhookName(name string) []string {
 }
 
 func ipAddress(value string) []string {
-	return unless(strings.Contains(value, ":") || strings.Count(value, ".") == 3 && strings.Trim(value, ".0123456789") == "", "it must be an IP address")
+	return unless(netutils.ParseIPSloppy(value) != nil, "it must be an IP address")
 }
 
 func descendingPath(value string) []string {
@@ -61,7 +62,9 @@ func annotations(c cursor) {
 func objectName(c cursor) {
 	switch kind := c.v.object.Kind; {
 	case !c.v.isBuiltin:
-	case kind == "Service" || kind == "Namespace":
+	case kind == "Service":
+		formatted(validation.IsDNS1035Label, "name")(c)
+	case kind == "Namespace":
 		label("name")(c)
 	case slices.Contains([]string{"Pod", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "ConfigMap", "Secret", "ServiceAccount"}, kind):
 		subdomain("name")(c)

@@ -206,6 +206,15 @@ func labels(name string) rule {
 	}
 }
 
+// itemsFormatted checks the strings of the named list.
+func itemsFormatted(f format, list, what string) rule {
+	return func(c cursor) {
+		for _, item := range c.items(list) {
+			f.check(item, item.Node, what)
+		}
+	}
+}
+
 // distinct checks that a field is unique among the items of one or more lists.
 func distinct(key, what string, lists ...string) rule {
 	return func(c cursor) {
@@ -217,6 +226,26 @@ func distinct(key, what string, lists ...string) rule {
 					c.field(list).fail("to change an item, name it by the keys of its list; to swap it, delete the old one", "two %s have the %s %q", what, key, name)
 				}
 				seen[name] = true
+			}
+		}
+	}
+}
+
+// distinctPortNames shows both ports by their number, which is the field that patches merge them by.
+func distinctPortNames(number string) rule {
+	describe := func(port *node.Node) string {
+		return strings.TrimSuffix(number+" "+port.Get(number).Value()+"/"+port.Get("protocol").Value(), "/")
+	}
+	return func(c cursor) {
+		first := map[string]*node.Node{}
+		for _, port := range c.Get("ports").Elements() {
+			switch name, known := text(port.Get("name")); {
+			case !known || name == "":
+			case first[name] == nil:
+				first[name] = port
+			default:
+				c.field("ports").fail("ports merge by "+number+" and protocol; to change those, remove the old port with $patch: delete",
+					"two ports have the name %q: %s and %s", name, describe(first[name]), describe(port))
 			}
 		}
 	}

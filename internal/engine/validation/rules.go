@@ -47,7 +47,7 @@ var rules = map[string][]rule{
 		when("dnsPolicy", []string{"None"}, required("dnsConfig")),
 	},
 	core + "Container": {
-		label("name"), required("image"), distinct("name", "ports", "ports"), distinct("mountPath", "mounts", "volumeMounts"),
+		label("name"), required("image"), distinctPortNames("containerPort"), distinct("mountPath", "mounts", "volumeMounts"),
 		inside("livenessProbe", between(0, 1, "successThreshold")), inside("startupProbe", between(0, 1, "successThreshold")),
 	},
 	core + "ContainerPort":        {required("containerPort"), between(1, largestPort, "containerPort"), between(0, largestPort, "hostPort"), formatted(validation.IsValidPortName, "name")},
@@ -83,6 +83,7 @@ var rules = map[string][]rule{
 	core + "Toleration": {
 		formatted(validation.IsQualifiedName, "key"), when("key", []string{""}, required("operator"), oneOf("operator", "Exists")),
 		when("operator", []string{"", "Equal"}, formatted(validation.IsValidLabelValue, "value")),
+		when("operator", []string{"Gt", "Lt"}, oneOf("operator", "Equal", "Exists")), // behind a feature gate that is off
 		when("operator", []string{"Exists"}, forbidden("with the operator Exists", "value")),
 		when("effect", []string{"", "NoSchedule", "PreferNoSchedule"}, forbidden("unless the effect is NoExecute", "tolerationSeconds")),
 	},
@@ -90,10 +91,10 @@ var rules = map[string][]rule{
 	core + "NodeSelectorRequirement":  {valuesFitOperator, formatted(validation.IsQualifiedName, "key")},
 	core + "PreferredSchedulingTerm":  {required("weight"), between(1, 100, "weight")},
 	core + "WeightedPodAffinityTerm":  {required("weight"), between(1, 100, "weight")},
-	core + "HostAlias":                {formatted(ipAddress, "ip")},
+	core + "HostAlias":                {formatted(ipAddress, "ip"), itemsFormatted(validation.IsDNS1123Subdomain, "hostnames", "host name")},
 
 	core + "ServiceSpec": {
-		distinct("name", "ports", "ports"), severalPortsHaveNames, portsFitType, labels("selector"), reachableFromOutside,
+		distinctPortNames("port"), severalPortsHaveNames, portsFitType, labels("selector"), reachableFromOutside,
 		when("type", []string{"ExternalName"}, required("externalName")),
 		when("type", []string{"", "ClusterIP", "NodePort", "ExternalName"},
 			forbidden("unless the type is LoadBalancer", "loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts")),

@@ -136,6 +136,9 @@ func privilegedMayEscalate(c cursor) {
 	if c.Get("privileged").IsTrue() && c.is("allowPrivilegeEscalation", "false") {
 		c.fail("leave this container out, or set options.ifAbsent", "privileged: true does not go with allowPrivilegeEscalation: false")
 	}
+	if slices.Contains(c.Get("capabilities", "add").Strings(), "CAP_SYS_ADMIN") && c.is("allowPrivilegeEscalation", "false") {
+		c.fail("leave this container out", "adding CAP_SYS_ADMIN does not go with allowPrivilegeEscalation: false")
+	}
 }
 
 func localProfile(c cursor) {
