@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/image"
@@ -27,9 +28,11 @@ func TestMirror(t *testing.T) {
 		"auto":                      "auto", "$(params.image)": "$(params.image)", "{{inputs.image}}": "{{inputs.image}}", "$IMG": "$IMG", "IMAGE": "IMAGE",
 		"$(REGISTRY)/app:1": "$(REGISTRY)/app:1", "app-${V}": "app-${V}", "reg.test/$(name)": "m.test/later/$(name)",
 		"redis:$(TAG)": "m.test/cache:$(TAG)", "auto:1": "m.test/hub/library/auto:1",
+		"registry-1.docker.io/nginx": "m.test/hub/library/nginx", "${IMAGE:-reg.test/app:1}": "${IMAGE:-m.test/later/app:1}",
 		"": "",
 	} {
-		mirrored, _ := image.Mirror(mirrors, image.Use{Image: given})
+		mirrored, _, err := image.Mirror(mirrors, image.Use{Image: given})
+		require.NoError(t, err)
 		assert.Equal(t, want, mirrored, given)
 	}
 }

@@ -1,36 +1,62 @@
-// Package image finds, reads and rewrites the images of an object.
+// Package image finds, parses and rewrites the images of an object.
 package image
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
 
-// Mirror returns an image as the mirrors rewrite it, and the indexes of all that fit it. The longest
-// from wins, and the later of equals. Outside a container, only those marked everywhere count.
-func Mirror(mirrors []v1alpha1.ImageMirror, use Use) (mirrored string, fitting []int) {
-	full, known := qualify(use.Image)
-	if !known || use.Kind == InField && !namesRegistry(use.Image) && Parse(use.Image).Name == use.Image {
-		return use.Image, nil // a bare word in a field called image may be a machine's, or a picture
+// withDefault matches a placeholder with a default, such as ${IMAGE:-redis:7}.
+var withDefault = regexp.MustCompile(`^(\$\{\w+:[-=])([^{}]+)\}$`)
+
+// Mirror returns an image as the mirrors rewrite it, and the indexes of all mirrors that match it.
+// The longest from wins, and the later one of equals.
+func Mirror(mirrors []v1alpha1.ImageMirror, use Use) (mirrored string, matching []int, err error) {
+	if parts := withDefault.FindStringSubmatch(use.Image); parts != nil {
+		use.Image = parts[2]
+		mirrored, matching, err = Mirror(mirrors, use)
+		return parts[1] + mirrored + "}", matching, err
 	}
-	mirrored = use.Image
-	longest := 0
+	full, known := qualify(use.Image)
+	if !known {
+		return use.Image, nil, nil
+	}
+	var best v1alpha1.ImageMirror
+	kept := full
 	for i, mirror := range mirrors {
 		rest, found := cutPrefix(full, mirror.From)
-		if !found || use.Kind != InContainer && !mirror.IsEverywhere() {
+		if !found || !use.InContainer && !mirror.IsEverywhere() {
 			continue
 		}
-		if fitting = append(fitting, i); len(full)-len(rest) >= longest {
-			longest, mirrored = len(full)-len(rest), strings.TrimRight(mirror.To, "/")+rest
+		matching = append(matching, i)
+		if len(rest) <= len(kept) {
+			best, kept = mirror, rest
 		}
 	}
-	return mirrored, fitting
+	switch {
+	case matching == nil:
+		return use.Image, nil, nil
+	case use.split != nil && !strings.HasSuffix(kept, use.split.rest):
+		return use.Image, matching, splitError(best, use)
+	}
+	return strings.TrimRight(best.To, "/") + kept, matching, nil
 }
 
-// IsAllowed reports whether an image starts with one of the prefixes. Istio's marker is no image.
+func splitError(mirror v1alpha1.ImageMirror, use Use) error {
+	fields := use.split.fields
+	problem := diag.Errorf(diag.Position{}, "the image %s is split over the fields %s, and the mirror's from %s goes past the end of %s",
+		use.Image, strings.Join(fields, " and "), mirror.From, fields[0]).
+		WithHint("shorten from to %s, or set these fields to the mirror with a patch", strings.TrimRight(use.split.first, "/"))
+	problem.Field = use.Path.String()
+	return problem
+}
+
+// IsAllowed reports whether an image starts with one of the prefixes. Istio's auto is always allowed.
 func IsAllowed(prefixes []string, image string) bool {
 	full, _ := qualify(image)
 	return image == istioMarker || slices.ContainsFunc(prefixes, func(prefix string) bool {
@@ -40,16 +66,16 @@ func IsAllowed(prefixes []string, image string) bool {
 	})
 }
 
-// cutPrefix goes by whole path segments.
+// cutPrefix is strings.CutPrefix by whole path segments.
 func cutPrefix(image, prefix string) (rest string, found bool) {
-	prefix = withoutIndex(strings.TrimRight(prefix, "/"))
+	prefix = withoutHubAlias(strings.TrimRight(prefix, "/"))
 	rest, found = strings.CutPrefix(image, prefix)
 	// After a bare registry a colon starts a port; after a repository, a tag.
 	isRepository := strings.Contains(prefix, "/") || !strings.Contains(rest, "/") && !strings.ContainsAny(prefix, ".:")
 	return rest, found && (rest == "" || rest[0] == '/' || isRepository && strings.ContainsAny(rest[:1], ":@"))
 }
 
-// CheckPrefix returns why a text is not the start of an image name, or nil.
+// CheckPrefix returns an error if a text cannot be the start of an image name.
 func CheckPrefix(prefix string) error {
 	if strings.Trim(prefix, "/") == "" || strings.Contains(prefix, "://") || strings.Contains(prefix, "*") {
 		return fmt.Errorf("%q is not the start of an image name, such as registry.k8s.io", prefix)

@@ -11,21 +11,20 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 )
 
-// These are compiled when they are used: counted repeats are slow to compile, and would delay every start.
-const (
-	validTag    = `^\w[\w.-]{0,127}$`
-	validDigest = `^(sha256:[a-f0-9]{64}|sha384:[a-f0-9]{96}|sha512:[a-f0-9]{128})$`
+var (
+	validTag    = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+	validDigest = regexp.MustCompile(`^(sha256:[a-f0-9]{64}|sha384:[a-f0-9]{96}|sha512:[a-f0-9]{128})$`)
 )
 
-// Override is an entry of images.
+// Override is a compiled entry of spec.images.
 type Override struct{ match, with Reference }
 
-// NewOverride checks an entry.
+// NewOverride validates and compiles an entry.
 func NewOverride(spec v1alpha1.Image) (Override, error) {
 	tag, digest, hasBoth := strings.Cut(spec.NewTag, "@")
 	o := Override{match: Parse(spec.Name), with: Reference{Name: spec.NewName, Tag: tag, Digest: cmp.Or(spec.Digest, digest)}}
-	fits := func(form, text string) bool {
-		return text == "" || strings.Contains(text, "${") || regexp.MustCompile(form).MatchString(text)
+	isValid := func(form *regexp.Regexp, text string) bool {
+		return text == "" || strings.Contains(text, "${") || form.MatchString(text)
 	}
 	switch {
 	case o.match.Name == "":
@@ -38,15 +37,15 @@ func NewOverride(spec v1alpha1.Image) (Override, error) {
 		return o, fmt.Errorf("newName %q is not an image's name", spec.NewName)
 	case hasBoth && spec.Digest != "":
 		return o, errors.New("newTag has a digest, and so has digest; keep one")
-	case !fits(validTag, tag):
+	case !isValid(validTag, tag):
 		return o, fmt.Errorf("newTag %q is not a tag; a digest alone goes under digest", tag)
-	case !fits(validDigest, o.with.Digest):
+	case !isValid(validDigest, o.with.Digest):
 		return o, fmt.Errorf("%q is not a digest, which is sha256: and 64 hex digits", o.with.Digest)
 	}
 	return o, nil
 }
 
-// Apply returns an image with the entry's parts, and whether the entry is for it.
+// Apply returns an image with the entry's name, tag and digest, and whether the entry matches it.
 func (o Override) Apply(image string) (string, bool) {
 	parts := Parse(image)
 	if fullName(parts.Name) != fullName(o.match.Name) || cmp.Or(o.match.Tag, parts.Tag) != parts.Tag || cmp.Or(o.match.Digest, parts.Digest) != parts.Digest {
@@ -59,8 +58,8 @@ func (o Override) Apply(image string) (string, bool) {
 	return parts.String(), true
 }
 
-// Clue returns text that every image which the entry is for has in it.
-func (o Override) Clue() string { return path.Base(o.match.Name) }
+// BaseName returns the last segment of the name, which every matching image contains.
+func (o Override) BaseName() string { return path.Base(o.match.Name) }
 
 func fullName(name string) string {
 	full, _ := qualify(name)

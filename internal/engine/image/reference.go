@@ -7,11 +7,11 @@ import (
 
 const (
 	dockerHub = "docker.io"
-	// istioMarker asks Istio's injector for an image.
+	// istioMarker is the image of a container that Istio's injector fills in.
 	istioMarker = "auto"
 )
 
-// Reference is an image in its parts. Any of them may hold placeholders.
+// Reference is an image split into its parts. Any of them may hold placeholders.
 type Reference struct{ Name, Tag, Digest string }
 
 var placeholder = regexp.MustCompile(`\$\{[^}]*\}`)
@@ -41,6 +41,7 @@ func Registry(image string) string {
 	return host
 }
 
+// namesRegistry reports whether an image starts with a host, by the rule that container runtimes use.
 func namesRegistry(image string) bool {
 	literal, _, _ := strings.Cut(image, "${")
 	first, _, hasSlash := strings.Cut(literal, "/")
@@ -50,9 +51,9 @@ func namesRegistry(image string) bool {
 // validStart matches a registry and its slash, or else a first segment and what may follow it.
 var validStart = regexp.MustCompile(`^(?:(?:[\w-]+(?:\.[\w-]+)+|\[[0-9a-fA-F:]+\])(?::\d+)?/|[\w-]+:\d+/|[a-z0-9]+(?:[._-]+[a-z0-9]+)*(?:$|[/@]|:[^/]*$|:[^/]*\$\{))`)
 
-// qualify spells out the registry as a container runtime would. It is done by hand because image
-// libraries refuse placeholders. If one may yet supply the registry, or the value is another
-// tool's marker such as Istio's auto, the image is not known.
+// qualify returns an image with its registry, as a container runtime would complete it. Image libraries
+// cannot do this here because they refuse placeholders. known is false if a placeholder may still
+// supply the registry, or if the value is another tool's marker, such as Istio's auto.
 func qualify(image string) (full string, known bool) {
 	if image == istioMarker || !validStart.MatchString(image) {
 		return "", false
@@ -60,16 +61,17 @@ func qualify(image string) (full string, known bool) {
 	if !namesRegistry(image) {
 		image = dockerHub + "/" + image
 	}
-	image = withoutIndex(image)
-	if name, onHub := strings.CutPrefix(image, dockerHub+"/"); onHub && !strings.Contains(name, "/") {
+	image = withoutHubAlias(image)
+	if name, onHub := strings.CutPrefix(image, dockerHub+"/"); onHub && name != "" && !strings.Contains(name, "/") {
 		return dockerHub + "/library/" + name, true
 	}
 	return image, true
 }
 
-func withoutIndex(name string) string {
-	if rest, found := strings.CutPrefix(name+"/", "index."+dockerHub+"/"); found {
-		return strings.TrimSuffix(dockerHub+"/"+rest, "/")
+// withoutHubAlias replaces Docker Hub's other host names with docker.io.
+func withoutHubAlias(name string) string {
+	if host, _, _ := strings.Cut(name, "/"); host == "index."+dockerHub || host == "registry-1."+dockerHub {
+		return dockerHub + name[len(host):]
 	}
 	return name
 }

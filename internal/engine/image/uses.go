@@ -1,7 +1,7 @@
 package image
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
@@ -11,61 +11,60 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// Kind is the sort of place that an image stands in. Each takes in those before it.
-type Kind uint8
+// Reach says where in an object to look for images.
+type Reach uint8
 
-// The kinds.
 const (
-	InContainer Kind = iota
-	// InField is an image volume, or any other field called image.
+	// Anywhere finds the images of the output: those that are listed, mirrored and checked.
+	Anywhere Reach = iota
+	// InField finds containers' images, image volumes and all other fields called image, even if
+	// the value is a bare word. It is for spec.images, where the user has named the image.
 	InField
-	// InText is a word of any other string.
-	InText
 )
 
-// Use is an image, and where it stands.
+// Use is one occurrence of an image in an object.
 type Use struct {
 	Image string
-	Kind  Kind
 	Path  change.Path
-	// Named is true if it is the whole value of something whose name says image.
-	Named bool
+	// InContainer is true for a container's image field.
+	InContainer bool
+
+	// split is set if the image is spread over several fields. Path then leads to the first.
+	split *split
 }
 
-// Rewriter rewrites the images of an object. CRDs are the caller's to leave out.
+// Rewriter rewrites the images of an object. The caller must leave out CRDs.
 type Rewriter struct {
-	// Reach is the last kind of place to look in.
-	Reach Kind
-	// Concerns, if set, is false for a string that cannot hold an image of interest.
+	Reach Reach
+	// Concerns is an optional filter. Strings for which it returns false are skipped.
 	Concerns func(text string) bool
-	// Rewrite returns the new image, and whether the use is one that it is for, changed or not.
+	// Rewrite returns the new image, and whether the use matched. A match is recorded even if nothing changes.
 	Rewrite func(Use) (image string, matched bool)
 }
 
 // Apply returns the object with its images rewritten, and the changes.
 func (r Rewriter) Apply(object manifest.ID, root workload.Site) (*node.Node, []change.Change) {
-	editor := workload.TextEditor{Concerns: r.Concerns, Replace: r.replace}
+	editor := workload.TextEditor{Concerns: r.Concerns, Replace: func(text workload.Text) (string, bool) {
+		value := text.Value.Text
+		switch {
+		case isImageField(text) && text.Owner.Place.Role == schema.Container:
+			return r.Rewrite(Use{Image: value, Path: text.Path, InContainer: true})
+		case object.IsSecret():
+			return value, false
+		case r.Reach == InField:
+			return r.rewriteField(text)
+		}
+		return r.rewriteOutsideContainers(text)
+	}}
 	if editor.Concerns == nil {
 		editor.Concerns = func(string) bool { return true }
-	}
-	if r.Reach == InContainer || object.IsSecret() {
-		editor.Replace = func(text workload.Text) (string, bool) {
-			return r.Rewrite(Use{Image: text.Value.Text, Path: text.Path, Named: true})
-		}
-		edited := root.Edit(schema.Container, func(container workload.Site) *node.Node {
-			if !container.Value.Get("image").Is(node.String) {
-				return container.Value
-			}
-			return container.Value.With("image", editor.Edit(container.Child("image")))
-		})
-		return edited, editor.Changes
 	}
 	edited := editor.Edit(root)
 	return edited, editor.Changes
 }
 
 // Uses returns the images of an object, in order.
-func Uses(object manifest.ID, root workload.Site, reach Kind) []Use {
+func Uses(object manifest.ID, root workload.Site, reach Reach) []Use {
 	var uses []Use
 	Rewriter{Reach: reach, Rewrite: func(use Use) (string, bool) {
 		uses = append(uses, use)
@@ -74,61 +73,56 @@ func Uses(object manifest.ID, root workload.Site, reach Kind) []Use {
 	return uses
 }
 
-func (r Rewriter) replace(text workload.Text) (string, bool) {
+func (r Rewriter) rewriteField(text workload.Text) (string, bool) {
 	value := text.Value.Text
-	isField := !text.IsItem() && (text.Field == "image" || text.Field == "reference" && text.Owner.Field == "image")
-	switch {
-	case isField && text.Owner.Place.Role == schema.Container:
-		return r.Rewrite(Use{Image: value, Kind: InContainer, Path: text.Path, Named: true})
-	case isField && value != "" && !strings.ContainsAny(value, " \t\n") && !strings.Contains(value, "://"):
-		return r.Rewrite(Use{Image: value, Kind: InField, Path: text.Path, Named: true})
-	case r.Reach < InText:
+	if !isImageField(text) || value == "" || strings.ContainsAny(value, " \t\n") || strings.Contains(value, "://") {
 		return value, false
 	}
-	setting, matched := text.Setting(), false
-	saysImage := strings.Contains(strings.ToLower(setting.Name), "image")
-	rewritten := ReplaceWords(value, func(word string, start int) string {
-		use := Use{Image: word, Kind: InText, Path: text.Path, Named: saysImage && word == setting.Value && start == len(setting.Prefix)}
-		if !use.Named && Parse(word).Name == word {
-			return word
-		}
-		image, isFor := r.Rewrite(use)
-		matched = matched || isFor
-		return image
-	})
-	return rewritten, matched
+	return r.Rewrite(Use{Image: value, Path: text.Path})
 }
 
-const (
-	// anyPlaceholder is those of Flux, of Kubernetes and of Go's templates.
-	anyPlaceholder = `\$\{[^}]*\}|\$\([^)]*\)|\{\{[^}]*\}\}`
-	wordStarts     = " \t\r\n=,\"'`"
-)
-
-var imageWord = regexp.MustCompile(`^[\w.-]+(?::\d+)?(?:/[a-z0-9][a-z0-9._-]*)+` +
-	`(?::(?:\w(?:[\w.-]*\w)?|` + anyPlaceholder + `)(?:[._-]*(?:\w|` + anyPlaceholder + `))*)?(?:@(?:[a-z0-9]+:[0-9a-fA-F]+|` + anyPlaceholder + `))?`)
-
-// ReplaceWords replaces each word of a text that is an image with its registry, tag or no tag.
-func ReplaceWords(text string, replace func(word string, start int) string) string {
-	var out strings.Builder
-	written := 0
-	for start := 0; start < len(text); {
-		length := strings.IndexAny(text[start:], wordStarts)
-		if length < 0 {
-			length = len(text) - start
-		}
-		if namesRegistry(text[start : start+length]) {
-			const longest = 1024
-			word := imageWord.FindString(text[start:min(len(text), start+longest)])
-			if end := start + len(word); word != "" && !strings.HasPrefix(text[end:], "/") {
-				out.WriteString(text[written:start] + replace(word, start))
-				written, length = end, max(length, len(word))
-			}
-		}
-		start += length + 1
+func (r Rewriter) rewriteOutsideContainers(text workload.Text) (string, bool) {
+	value := text.Value.Text
+	if isRecord(text) {
+		return value, false
 	}
-	if written == 0 {
-		return text
+	if isImageVolume(text) {
+		return r.rewriteField(text)
 	}
-	return out.String() + text[written:]
+	if parts := splitAround(text); parts != nil {
+		if text.Field != parts.fields[0] {
+			return value, false // the whole image is handled at its first field
+		}
+		image, matched := r.Rewrite(Use{Image: parts.image(), Path: text.Path, split: parts})
+		return parts.firstValueFor(image), matched
+	}
+	if !strings.ContainsAny(value, ":/") {
+		return value, false
+	}
+	setting, anyMatched := text.Setting(), false
+	if isImageField(text) {
+		setting.Name = "image"
+	}
+	rewritten := replaceInText(setting, func(word string) string {
+		image, matched := r.Rewrite(Use{Image: word, Path: text.Path})
+		anyMatched = anyMatched || matched
+		return image
+	})
+	return setting.Prefix + rewritten, anyMatched
+}
+
+func isImageField(text workload.Text) bool {
+	return !text.IsItem() && (text.Field == "image" || text.Field == "reference" && text.Owner.Field == "image")
+}
+
+// isImageVolume reports whether the string is a volume's image.reference. The kubelet pulls it as it
+// does a container's image, so a bare name counts.
+func isImageVolume(text workload.Text) bool {
+	inVolumes := slices.ContainsFunc(text.Path, func(step change.Step) bool { return step.Name == "volumes" })
+	return text.Field == "reference" && isImageField(text) && inVolumes
+}
+
+// isRecord reports whether the string only records an earlier state, so that nothing is pulled because of it.
+func isRecord(text workload.Text) bool {
+	return text.Path[0].Name == "status" || text.Field == "kubectl.kubernetes.io/last-applied-configuration"
 }

@@ -18,7 +18,7 @@ func (r *renderer) overrideImages() {
 	for _, entry := range r.Images {
 		step := r.beginBuiltIn(entry.Name, entry.At)
 		rewriter := image.Rewriter{
-			Reach: image.InField, Concerns: func(text string) bool { return strings.Contains(text, entry.Clue()) },
+			Reach: image.InField, Concerns: func(text string) bool { return strings.Contains(text, entry.BaseName()) },
 			Rewrite: func(use image.Use) (string, bool) { return entry.Apply(use.Image) },
 		}
 		r.editAll(step, step.At, r.everyObjectButCRDs(), func(a *attempt, root workload.Site) *node.Node { return a.rewrite(rewriter, root) })
@@ -40,8 +40,8 @@ func (a *attempt) rewrite(rewriter image.Rewriter, root workload.Site) *node.Nod
 	return edited
 }
 
-// imagesNear lists the images of the objects as they are now, for a hint.
-func (r *renderer) imagesNear(wanted string, reach image.Kind) string {
+// imagesNear returns a hint that lists the current images, the most similar to the wanted one first.
+func (r *renderer) imagesNear(wanted string, reach image.Reach) string {
 	var images []string
 	for _, object := range r.objectsAt(r.everyObjectButCRDs()) {
 		root, _ := r.open(object) // the step has reported any error
@@ -56,19 +56,18 @@ func (r *renderer) mirrorImages() {
 	if len(r.Mirrors) == 0 {
 		return
 	}
-	mirrors, reach := make([]v1alpha1.ImageMirror, len(r.Mirrors)), image.InContainer
+	mirrors := make([]v1alpha1.ImageMirror, len(r.Mirrors))
 	for i, mirror := range r.Mirrors {
-		if mirrors[i] = mirror.ImageMirror; mirror.IsEverywhere() {
-			reach = image.InText
-		}
+		mirrors[i] = mirror.ImageMirror
 	}
 	step, used := r.beginBuiltIn("imageMirrors", r.Mirrors[0].At), make([]bool, len(mirrors))
-	// The findings are the indexes of the mirrors that fit one of the object's images.
+	// The findings are the indexes of the mirrors that match one of the object's images.
 	for _, a := range editAllWith(r, step, step.At, r.everyObjectButCRDs(), func(a *attemptWith[[]int], root workload.Site) *node.Node {
-		return a.rewrite(image.Rewriter{Reach: reach, Rewrite: func(use image.Use) (string, bool) {
-			mirrored, fitting := image.Mirror(mirrors, use)
-			a.found = append(a.found, fitting...)
-			return mirrored, len(fitting) > 0
+		return a.rewrite(image.Rewriter{Reach: image.Anywhere, Rewrite: func(use image.Use) (string, bool) {
+			mirrored, matching, err := image.Mirror(mirrors, use)
+			a.fail(err)
+			a.found = append(a.found, matching...)
+			return mirrored, len(matching) > 0
 		}}, root)
 	}) {
 		for _, i := range a.found {
@@ -79,7 +78,7 @@ func (r *renderer) mirrorImages() {
 	for i, mirror := range r.Mirrors {
 		if !used[i] && !mirror.InLibrary && !r.stopped {
 			notes = append(notes, diag.Notef(mirror.At, "no image is under the mirror's from %s", mirror.From).
-				WithHint("%s", r.imagesNear(mirror.From, image.InContainer)))
+				WithHint("%s", r.imagesNear(mirror.From, image.Anywhere)))
 		}
 	}
 	r.noteUnused(step, notes)
@@ -95,14 +94,23 @@ func (r *renderer) checkAllowedImages() {
 	}
 	step := r.beginBuiltIn("allowedImages", r.AllowedImages[0].At)
 	r.editAll(step, step.At, r.everyObjectButCRDs(), func(a *attempt, root workload.Site) *node.Node {
-		for _, use := range image.Uses(a.object.ID, root, image.InContainer) {
-			if a.reached = true; !image.IsAllowed(prefixes, use.Image) {
-				problem := diag.Errorf(diag.Position{}, "the image %s is not under %s", use.Image, diag.Join(prefixes)).
-					WithHint("mirror it with imageMirrors, replace it with images, or add its start to allowedImages")
-				problem.Field = use.Path.String()
-				a.fail(problem)
+		for _, use := range image.Uses(a.object.ID, root, image.Anywhere) {
+			a.reached = true
+			if !image.IsAllowed(prefixes, use.Image) {
+				a.fail(notAllowed(use, prefixes))
 			}
 		}
 		return root.Value
 	})
+}
+
+func notAllowed(use image.Use, prefixes []string) diag.Diagnostic {
+	replaceWith := "images"
+	if !use.InContainer {
+		replaceWith = "a patch"
+	}
+	problem := diag.Errorf(diag.Position{}, "the image %s is not under %s", use.Image, diag.Join(prefixes)).
+		WithHint("mirror it with imageMirrors, replace it with %s, or add its start to allowedImages", replaceWith)
+	problem.Field = use.Path.String()
+	return problem
 }

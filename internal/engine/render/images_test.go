@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -9,6 +10,8 @@ import (
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/review/report"
+	"github.com/patchset-dev/patchset/internal/review/view"
 )
 
 func TestImages(t *testing.T) {
@@ -43,19 +46,76 @@ func TestImages(t *testing.T) {
 	})
 }
 
-func TestMirrorsEverywhere(t *testing.T) {
-	mirrors := func(objects ...string) rule {
-		stream := fixture.Stream(objects...)
-		return rule{
-			input: strings.ReplaceAll(stream, "HIT", "r.test"), want: strings.ReplaceAll(stream, "HIT", "r.test/copy"),
-			spec: "imageMirrors: [{from: r.test, to: r.test/copy, everywhere: true}]",
-		}
+// TestImagesOfTheOutput holds listing, mirroring and allowedImages to the same images. In an object,
+// REG marks the registry of an image, and HUB the start of a short name.
+func TestImagesOfTheOutput(t *testing.T) {
+	config := func(text string) string { return object("v1", "ConfigMap", fmt.Sprintf("data: {a: %q}", text)) }
+	running := func(fields string) string { return pod("containers: [{name: app, image: auto, " + fields + "}]") }
+	for name, c := range map[string]struct{ object, images string }{
+		"words": {
+			running(`args: ['REG/a:1,REG/b@sha256:00 x="REG/c:$(TAG)"', --image, REG/d, --other, r.test/d, --helper=REG/e:main]`),
+			"r.test/a:1 r.test/b@sha256:00 r.test/c:$(TAG) r.test/d r.test/e:main",
+		},
+		"where a word starts": {config("[REG/a:1] f(REG/b:1) docker://REG/c:1 ${X:-REG/d:1} REG/${NAME}/e:$TAG"), "r.test/${NAME}/e:$TAG r.test/a:1 r.test/b:1 r.test/c:1 r.test/d:1"},
+		"short names": {
+			running("args: [--init-image=HUBt/a:1, --image, HUBt/b:1, --name=t/x:1], env: [{name: RELATED_IMAGE_C, value: HUBt/c:1}, {name: D_IMAGE, value: '${D:-HUBt/d:1}'}]"),
+			"t/a:1 t/b:1 t/c:1 t/d:1",
+		},
+		"short names in text": {
+			config("- image: HUBt/a:1\n  {\"helperImage\": \"HUBt/b:1\"}\nrun --image HUBt/c:1 IMAGE=HUBt/d:1\nimage: ${E:-HUBt/e:1}\nimage: REG/f\n"),
+			"r.test/f t/a:1 t/b:1 t/c:1 t/d:1 t/e:1",
+		},
+		"fields":          {pot("image: HUBt/a:1, imageName: 'REG/b:1', baseImage: REG/c, x: {image: ami-123}, z: {image: projects/p/images/a}"), "r.test/b:1 r.test/c t/a:1"},
+		"an image volume": {pod("volumes: [{name: v, image: {reference: HUBt/a}}]"), "t/a"},
+		"split images": {
+			pot("a: {registry: REG, repository: t/a, tag: 1.10}, b: {repository: REG/t, image: 'b:1'}, c: {registry: REG/, name: c, version: 'sha256:00'}, " +
+				"d: {image: {repository: REG/d, tag: ''}}, e: {registry: REG, tag: v1}, f: {repository: r.test/git, image: 'REG/f:1'}"),
+			"r.test/ r.test/c@sha256:00 r.test/d r.test/f:1 r.test/t/a:1.10 r.test/t/b:1",
+		},
+		"not split images": {pot("a: {repository: 'oci://r.test/a', version: '1'}, b: {repository: t/a, tag: '1'}, c: {repository: r.test/a}, " +
+			"d: {repository: github.com/t/a, tag: v1}, labels: {registry: r.test, version: v1}"), ""},
+		"addresses": {running("args: ['https://r.test/a:1', 'oci://r.test/a:1', 'r.test:443', 'r.test/a:80/b', '10.0.0.0/8:80', 'conf.d/a:ro', --image=r.test:5000], " +
+			"env: [{name: IMAGE_PROXY_ADDR, value: r.test/a}, {name: IMAGE_CACHE, value: 'redis:6379/0'}, {name: LOGO_IMAGE, value: r.test/a.png}, {name: IMAGE, value: 'me:secret@host'}]"), ""},
+		"labels and taints":  {running("args: ['r.test/gpu:NoSchedule', 'app.kubernetes.io/name:web', '--labels=r.test/team:blue']"), ""},
+		"patterns":           {pot("a: {image: '!*:latest'}, b: {image: 'r.test/*'}, c: {image: 'r.test/a:*'}, d: ['r.test/a:v1.*'], e: {image: 'r.test/a-*'}"), ""},
+		"prose and comments": {config("see r.test/a\ncannot pull the image: error:1\n  # image: r.test/a:1\n"), ""},
+		"a status":           {object("example.test/v1", "Pot", "status: {image: 'r.test/a:1'}"), ""},
+		"Secrets and CRDs":   {fixture.Stream(object("v1", "Secret", "stringData: {image: 'r.test/a:1'}"), potCRD("a: {default: 'r.test/a:1'}")), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			input, want := strings.NewReplacer("REG", "r.test", "HUB", "").Replace(c.object), strings.Fields(c.images)
+			listed, err := report.ImagesOf(renderWith(t, input, "", nil).Result)
+			require.NoError(t, err)
+			assert.Equal(t, want, strings.Fields(view.Images(listed)))
+
+			refused := renderWith(t, input, "allowedImages: [m.test]", nil).Diagnostics
+			assert.Len(t, refused, len(want), refused.Text())
+
+			mirrored := renderWith(t, input, "allowedImages: [m.test], imageMirrors: [{from: r.test, to: m.test/r}, {from: docker.io, to: m.test/hub}]", nil)
+			require.NoError(t, mirrored.Diagnostics.Err())
+			assert.Equal(t, fixture.Decoded(t, strings.NewReplacer("REG", "m.test/r", "HUB", "m.test/hub/").Replace(c.object)), fixture.Decoded(t, mirrored.Manifests.String()))
+		})
 	}
+}
+
+func TestMirrors(t *testing.T) {
 	check(t, map[string]rule{
-		"words, each once":       mirrors(pod(`containers: [{name: a, image: 'HIT/a:1', args: ['HIT/a:1,HIT/b@sha256:00 x="HIT/c:$(TAG)"', --image, HIT/d, --other, r.test/d]}]`)),
-		"look-alikes":            mirrors(pot("image: HIT/a, a: [https://r.test/a:1, 'xr.test/a:1', 'r.test.example/a:1', 'r.test:443', 'r.test/a:80/b', 'see r.test/a'], imageNote: 'see r.test/a'")),
-		"text":                   mirrors(object("v1", "ConfigMap", "data:\n  a: |\n    helper: HIT/a:1\n    {\"b\": \"HIT/b:v1.2\"}")),
-		"not in Secrets or CRDs": mirrors(pot("image: HIT/a"), object("v1", "Secret", "stringData: {image: 'r.test/a:1'}"), potCRD("a: {default: 'r.test/a:1'}")),
+		"each image once": {
+			input: pot("a: 'r.test/a:1 r.test/b:1', registry: r.test, repository: r.test/c, image: d"), spec: "imageMirrors: [{from: r.test, to: r.test/copy}]",
+			want: pot("a: 'r.test/copy/a:1 r.test/copy/b:1', registry: r.test/copy, repository: r.test/c, image: d"),
+		},
+		"containers only": {
+			input: pod("containers: [{name: app, image: r.test/a, args: ['r.test/a:1']}]"), spec: "imageMirrors: [{from: r.test, to: m.test, everywhere: false}]",
+			want: pod("containers: [{name: app, image: m.test/a, args: ['r.test/a:1']}]"),
+		},
+		"a split official image": {
+			input: pot("registry: registry-1.docker.io, repository: redis, tag: '7'"), spec: "imageMirrors: [{from: docker.io, to: m.test}]",
+			want: pot("registry: m.test/library, repository: redis, tag: '7'"),
+		},
+		"a from across the split": {
+			input: pot("registry: r.test, repository: t/a, tag: '1'"), spec: "imageMirrors: [{from: r.test/t, to: m.test}]",
+			says: says("Pot/kiln: spec.registry", "the fields registry and repository", "shorten from to r.test"),
+		},
 	})
 }
 

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,15 +24,15 @@ type Image struct {
 	Uses  []ImageUse `json:"uses"`
 }
 
-// ImageUse is a place in which an image stands.
+// ImageUse is a field in which an image occurs.
 type ImageUse struct {
 	Object manifest.ID `json:"object"`
 	Path   change.Path `json:"path"`
-	// Upstream is the image that stood there in the input, if any did.
+	// Upstream is the image that the field had in the input, if any.
 	Upstream string `json:"upstream,omitempty"`
 }
 
-// foundImage is an image, or a word that looks like one.
+// foundImage is one occurrence of an image in the output.
 type foundImage struct {
 	image.Use
 	object   manifest.ID
@@ -52,15 +51,9 @@ func ImagesOf(result *render.Result) (*Images, error) {
 			found = append(found, own...)
 		}
 	}
-	registries := map[string]bool{}
-	for _, each := range found {
-		if each.Named {
-			registries[image.Registry(each.Image)], registries[image.Registry(each.upstream)] = true, true
-		}
-	}
 	uses := map[string][]ImageUse{}
 	for _, each := range found {
-		if each.isImage(registries) {
+		if !each.isMarker() {
 			uses[each.Image] = append(uses[each.Image], ImageUse{Object: each.object, Path: each.Path, Upstream: each.upstream})
 		}
 	}
@@ -71,20 +64,10 @@ func ImagesOf(result *render.Result) (*Images, error) {
 	return list, nil
 }
 
-var versionTag = regexp.MustCompile(`^(v?\d+\.\d|latest$)`)
-
-// isImage tells images from what only has their shape, as the taint example.com/gpu:NoSchedule does.
-func (f foundImage) isImage(registries map[string]bool) bool {
-	parts := image.Parse(f.Image)
-	switch f.Kind {
-	case image.InContainer:
-		return image.Registry(f.Image) != "" || strings.Contains(f.Image, "${")
-	case image.InField:
-		return image.Registry(f.Image) != "" && strings.ContainsAny(f.Image, ":/@")
-	default:
-		isMirrored := f.upstream != "" && f.upstream != f.Image
-		return f.Named || isMirrored || registries[image.Registry(f.Image)] || parts.Digest != "" || versionTag.MatchString(parts.Tag)
-	}
+// isMarker reports whether a container's image is a value for another tool to replace, such as Istio's
+// auto or $(params.image). Nothing can be pulled by that name.
+func (f foundImage) isMarker() bool {
+	return image.Registry(f.Image) == "" && !strings.Contains(f.Image, "${")
 }
 
 func imagesIn(result *render.Result, history *render.History) ([]foundImage, error) {
@@ -93,7 +76,7 @@ func imagesIn(result *render.Result, history *render.History) ([]foundImage, err
 			return nil, nil
 		}
 		root, err := result.Open(object)
-		return image.Uses(history.Masked(), root, image.InText), err
+		return image.Uses(history.Masked(), root, image.Anywhere), err
 	}
 	now, nowErr := uses(history.Final)
 	was, wasErr := uses(history.Before())
