@@ -11,7 +11,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// Concerns is false for an object that need not be parsed, as most CRDs need not.
+// Concerns reports whether the move may change the object. It is false for most CRDs, which then need not be parsed.
 func (m *Move) Concerns(object *manifest.Object) bool {
 	mentions := func(value *node.Node) bool { return m.From != "" && strings.Contains(value.Text, m.From) }
 	if !object.IsCRD() || m.moving[object] || hasInjection(object) {
@@ -32,17 +32,18 @@ type Edit struct {
 	Leftovers []Leftover
 }
 
-// editing is a move at work on one object.
+// editing is the state of applying a move to one object.
 type editing struct {
 	*Move
 	Edit
 	object *manifest.Object
 }
 
-// Apply moves an object if it is to move, and makes its references and mentions follow.
+// Apply sets the namespace of an object that moves, and updates the references and mentions in any object.
 func (m *Move) Apply(object *manifest.Object, root workload.Site) Edit {
 	e := &editing{Move: m, object: object}
-	// A reference to an object that states no namespace follows it, whichever namespace it names.
+	// These kinds can refer to an object that has no namespace in the input. Such a reference is updated
+	// whichever namespace it names, so every string must be looked at.
 	mayNameAny := isBinding(object) || hasInjection(object) || object.IsCRD() || strings.HasSuffix(object.Kind, "WebhookConfiguration") || object.Kind == "APIService"
 	texts := workload.TextEditor{
 		Concerns: func(text string) bool { return mayNameAny || m.From != "" && strings.Contains(text, m.From) },
@@ -60,7 +61,7 @@ func (m *Move) Apply(object *manifest.Object, root workload.Site) Edit {
 	e.Changes = texts.Changes
 	e.moveItself()
 	if isBinding(object) {
-		e.stateSubjects(root.Child("subjects"))
+		e.qualifySubjects(root.Child("subjects"))
 	}
 	return e.Edit
 }
@@ -88,17 +89,17 @@ func (e *editing) set(owner *node.Node, path change.Path, field, text string) *n
 	return owner.With(field, after)
 }
 
-// stateSubjects is for an account without a namespace, which means the binding's own. It gets one if
-// only one of the two moves.
-func (e *editing) stateSubjects(list workload.Site) {
+// qualifySubjects handles ServiceAccount subjects without a namespace, which default to the binding's.
+// If only one of the binding and the account moves, the subject gets an explicit namespace.
+func (e *editing) qualifySubjects(list workload.Site) {
 	subjects := slices.Clone(e.Root.Get("subjects").Elements())
 	bindingMoves := e.moving[e.object] && e.object.Kind == "RoleBinding"
 	for i, subject := range subjects {
 		if subject.Get("kind").Value() != "ServiceAccount" || subject.Get("namespace").Value() != "" {
 			continue
 		}
-		account, path := referent{"ServiceAccount", e.object.Namespace, subject.Get("name").Value()}, list.Place.ItemPath(list.Path, subject, i)
-		moves, inInput := e.fates[account]
+		account, path := objectRef{"ServiceAccount", e.object.Namespace, subject.Get("name").Value()}, list.Place.ItemPath(list.Path, subject, i)
+		moves, inInput := e.moves[account]
 		if !bindingMoves && moves {
 			subjects[i] = e.set(subject, path, "namespace", e.To)
 		} else if bindingMoves && inInput && !moves && account.namespace != "" {
@@ -110,7 +111,7 @@ func (e *editing) stateSubjects(list workload.Site) {
 	}
 }
 
-// rewrite returns a string as it is to be after the move.
+// rewrite returns the value that a string has after the move.
 func (e *editing) rewrite(text workload.Text) string {
 	value := text.Value.Text
 	isOwn := len(text.Path) == 2 && text.Path[0].Name == "metadata" && (text.Field == "namespace" || text.Field == "name")
@@ -118,7 +119,7 @@ func (e *editing) rewrite(text workload.Text) string {
 		return value
 	}
 	if to, before, after, isReference := e.reference(text); isReference {
-		if e.followed(to, text) {
+		if e.shouldFollow(to, text) {
 			return before + e.To + after
 		}
 		return value
@@ -126,15 +127,18 @@ func (e *editing) rewrite(text workload.Text) string {
 	if e.From == "" || e.From == e.To || !strings.Contains(value, e.From) {
 		return value
 	}
-	if prefix, isMention := e.mention(text); isMention {
+	if rewritten, isMention := e.rewriteMention(text); isMention {
 		if e.Mentions == v1alpha1.PolicyRewrite {
-			return prefix + e.To
+			return rewritten
 		}
 		e.leave(text, Mention, "")
 		return value
 	}
-	if e.saysNamespace(value) {
+	if rewritten, isReference := e.rewriteNamespacedName(text); isReference {
+		return rewritten
+	}
+	if e.isMentionedInText(value) {
 		e.leave(text, InText, "")
 	}
-	return e.withHosts(text)
+	return e.rewritePrincipals(text, e.rewriteHosts(text))
 }

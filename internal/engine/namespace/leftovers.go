@@ -17,9 +17,9 @@ type Reason uint8
 
 // The reasons.
 const (
-	// Mention is a field, flag or variable that was not to be rewritten.
+	// Mention is a field, flag or variable that namespace.mentions says to leave.
 	Mention Reason = iota
-	// InText is a query or a configuration file, which never is.
+	// InText is a mention in a query or a configuration file, which is never rewritten.
 	InText
 	// Unknown is a reference to an object that is not in the input.
 	Unknown
@@ -32,10 +32,11 @@ type Leftover struct {
 	Reason Reason
 	Object *manifest.Object
 	Path   change.Path
-	// kind is that of an unknown object.
+	// kind is the kind of the object that an Unknown reference names.
 	kind string
 }
 
+// leave records a leftover, once for each string and reason.
 func (e *editing) leave(text workload.Text, reason Reason, kind string) {
 	isSame := func(other Leftover) bool { return other.Reason == reason && slices.Equal(other.Path, text.Path) }
 	if recent := e.Leftovers[max(0, len(e.Leftovers)-int(ShortHost)):]; !slices.ContainsFunc(recent, isSame) {
@@ -45,7 +46,7 @@ func (e *editing) leave(text workload.Text, reason Reason, kind string) {
 
 // Report returns one warning with every mention and text that is left, and a note for each other place.
 func (m *Move) Report(leftovers []Leftover) diag.List {
-	var said diag.List
+	var problems diag.List
 	var places []string
 	for _, left := range leftovers {
 		note := diag.Notef(m.At, "this names a %s in %s that is not in the input, and so does not follow", left.kind, m.From).
@@ -57,20 +58,23 @@ func (m *Move) Report(leftovers []Leftover) diag.List {
 		case left.Reason == ShortHost:
 			note = diag.Notef(m.At, "this may name a Service that moves as SERVICE.%s, which does not follow", m.From).
 				WithHint("change it with a patch; a host name that goes on with .svc follows by itself")
+		case left.Reason == InText:
+			places = append(places, fmt.Sprintf("%s: %s (in text)", left.Object, left.Path))
+			continue
 		default:
-			places = append(places, fmt.Sprintf("%s: %s%s", left.Object, left.Path, map[Reason]string{InText: " (in text)"}[left.Reason]))
+			places = append(places, fmt.Sprintf("%s: %s", left.Object, left.Path))
 			continue
 		}
 		note.Object, note.Field = left.Object.String(), left.Path.String()
-		said = append(said, note)
+		problems = append(problems, note)
 	}
 	if len(places) == 0 {
-		return said
+		return problems
 	}
-	wayOut := "change text with $patch: edit; if the rest is meant, set namespace.mentions: Ignore"
+	hint := "change text with $patch: edit; if the rest is meant, set namespace.mentions: Ignore"
 	if slices.ContainsFunc(leftovers, func(left Leftover) bool { return left.Reason == Mention }) {
-		wayOut = "namespace.mentions: Rewrite changes all but text, and Ignore leaves all as it is"
+		hint = "namespace.mentions: Rewrite changes all but text, and Ignore leaves all as it is"
 	}
-	return append(said, diag.Warnf(m.At, "the old namespace %s is still named in %s", m.From, diag.Count(len(places), "place")).
-		WithHint("%s\n%s", wayOut, strings.Join(places, "\n")))
+	return append(problems, diag.Warnf(m.At, "the old namespace %s is still named in %s", m.From, diag.Count(len(places), "place")).
+		WithHint("%s\n%s", hint, strings.Join(places, "\n")))
 }

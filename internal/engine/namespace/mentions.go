@@ -2,6 +2,7 @@ package namespace
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/workload"
@@ -9,31 +10,62 @@ import (
 
 const nameLabel = "kubernetes.io/metadata.name"
 
-// mention reports whether a string names the old namespace as a setting, and returns what precedes that.
-func (e *editing) mention(text workload.Text) (prefix string, found bool) {
+// rewriteMention returns a string with the new namespace, if the string names the old namespace itself
+// rather than an object in it.
+func (e *editing) rewriteMention(text workload.Text) (rewritten string, isMention bool) {
 	const group = "system:serviceaccounts:"
-	setting, field := text.Setting(), text.Field
 	if text.Value.Text == group+e.From {
-		return group, true
+		return group + e.To, true
 	}
-	// A ConfigMap's keys become variables through envFrom.
-	isVariable := !setting.IsField || e.object.Kind == "ConfigMap" && text.Owner.Field == "data"
-	switch {
-	case setting.Value != e.From:
-		return "", false
-	case isVariable && strings.Contains(strings.ToLower(setting.Name), "namespace"):
-		return setting.Prefix, true
-	case text.IsItem():
-		isSelector := field == "values" && text.Owner.Value.Get("key").Value() == nameLabel
-		return "", setting.Prefix == "" && (isSelector || field == "namespaces" || field == "matchNames" || strings.HasSuffix(field, "Namespaces"))
+	if setting := text.Setting(); e.isFlagOrVariable(text) && strings.Contains(strings.ToLower(setting.Name), "namespace") {
+		list, found := e.rewriteListItem(setting.Value)
+		return setting.Prefix + list, found
 	}
-	return "", field == "namespace" || field == nameLabel || strings.HasSuffix(field, "Namespace")
+	return e.To, text.Value.Text == e.From && holdsNamespace(text)
 }
 
-// inText matches what stands before a namespace in a query, a selector, a command or a configuration file.
+// isFlagOrVariable counts a ConfigMap's keys too, since envFrom makes variables of them.
+func (e *editing) isFlagOrVariable(text workload.Text) bool {
+	setting := text.Setting()
+	return setting.Name != "" && (!setting.IsField || e.object.Kind == "ConfigMap" && text.Owner.Field == "data")
+}
+
+// rewriteListItem replaces the old namespace in a comma-separated list, which may have only one item.
+func (e *editing) rewriteListItem(list string) (rewritten string, found bool) {
+	items := strings.Split(list, ",")
+	for i, item := range items {
+		if strings.Trim(item, " ") == e.From {
+			items[i], found = strings.Replace(item, e.From, e.To, 1), true
+		}
+	}
+	return strings.Join(items, ","), found
+}
+
+// holdsNamespace reports whether a field, or the list that an item is in, holds the names of namespaces.
+func holdsNamespace(text workload.Text) bool {
+	field, owner := text.Field, text.Owner.Value
+	switch {
+	case !text.IsItem():
+		return field == "namespace" || field == nameLabel || strings.HasSuffix(field, "Namespace") || text.Owner.HoldsLabels() && isNamespaceLabel(field)
+	case field == "values":
+		return isNamespaceLabel(owner.Get("key").Value())
+	case field == "resourceNames":
+		return slices.ContainsFunc(owner.Get("resources").Strings(), func(resource string) bool {
+			return resource == "namespaces" || strings.HasPrefix(resource, "namespaces/")
+		})
+	}
+	return field == "namespaces" || field == "matchNames" || strings.HasSuffix(field, "Namespaces")
+}
+
+func isNamespaceLabel(key string) bool {
+	return key == nameLabel || strings.HasSuffix(strings.ToLower(key), "namespace")
+}
+
+// inText matches what comes before a namespace in a query, a selector, a command or a configuration file.
 var inText = regexp.MustCompile(`(?i)(?:(?:namespace|metadata\.name)[\\"']*[ \t]*(?:=~|!~|!=|==|=|:)[ \t]*[\\"']*|-namespace[ \t]+["']?|system:serviceaccounts?:)$`)
 
-func (e *editing) saysNamespace(text string) bool {
+// isMentionedInText reports whether a query, a command or a configuration file names the old namespace.
+func (e *editing) isMentionedInText(text string) bool {
 	const lookBack = 40
 	for from := 0; ; {
 		i := strings.Index(text[from:], e.From)
@@ -41,7 +73,10 @@ func (e *editing) saysNamespace(text string) bool {
 			return false
 		}
 		start := from + i
-		if from = start + len(e.From); (from == len(text) || !isNameByte(text[from])) && inText.MatchString(text[max(0, start-lookBack):start]) {
+		from = start + len(e.From)
+		isWholeName := from == len(text) || !isNameByte(text[from])
+		isPrincipalPattern := strings.HasSuffix(text[:start], "/ns/") && strings.HasPrefix(text[from:], "/*")
+		if isPrincipalPattern || isWholeName && inText.MatchString(text[max(0, start-lookBack):start]) {
 			return true
 		}
 	}

@@ -29,26 +29,28 @@ type Request struct {
 	ToIsNew bool
 }
 
-// Move is what has been decided from all objects, before any is changed.
+// Move is the plan for a namespace move. It is made from all objects before any of them changes.
 type Move struct {
 	Request
-	// renamed is true if the Namespace object is.
+	// renamed is true if the Namespace object itself is renamed.
 	renamed bool
 	moving  map[*manifest.Object]bool
-	// fates says, of each object that something could refer to, whether it moves.
-	fates map[referent]bool
+	// moves has an entry for each input object that a reference can name, which says whether it moves.
+	moves map[objectRef]bool
+	// movingNames and stayingNames are the names of namespaced objects, for references that state no kind.
+	movingNames, stayingNames map[string]bool
 }
 
-// referent is an object as a reference names it.
-type referent struct{ kind, namespace, name string }
+// objectRef identifies the object that a reference names.
+type objectRef struct{ kind, namespace, name string }
 
-// member is an object, and what is known of it.
+// member is an input object with what planning needs to know about it.
 type member struct {
 	*manifest.Object
 	scope schema.Scope
-	// pinned is true for one that stays, whatever its namespace.
+	// pinned is true if the object must stay where it is, for example because it is excluded.
 	pinned bool
-	// root is set for the kinds that say something about other objects.
+	// root is parsed only for bindings and Certificates, which name other objects.
 	root *node.Node
 }
 
@@ -64,35 +66,32 @@ func isCertificate(object *manifest.Object) bool {
 	return object.Group == "cert-manager.io" && object.Kind == "Certificate"
 }
 
-// Plan decides what moves. The move is nil if there is an error.
+// Plan decides what moves. The move is nil if the old namespace cannot be determined.
 func Plan(request Request, objects []*manifest.Object, catalog *schema.Catalog, usage *limit.Usage) (*Move, diag.List) {
-	members, err := survey(request, objects, catalog, usage)
+	members, err := inspect(request, objects, catalog, usage)
 	if err == nil {
 		request.From, err = origin(request, members)
 	}
 	if err != nil {
 		return nil, diag.From(err, request.At)
 	}
-	m := &Move{Request: request, moving: map[*manifest.Object]bool{}, fates: map[referent]bool{}}
-	var warnings diag.List
+	m := &Move{
+		Request: request, moving: map[*manifest.Object]bool{}, moves: map[objectRef]bool{},
+		movingNames: map[string]bool{}, stayingNames: map[string]bool{},
+	}
 	for _, each := range members {
-		if m.decide(each) && each.Namespace == "" && each.scope == schema.UnknownScope {
-			warning := diag.Warnf(request.At, "nothing says whether the kind %s is namespaced, so the object gets the namespace", each.Kind).
-				WithHint("add its CRD to schemas; if it is cluster-wide, list it under namespace.exclude")
-			warning.Object = each.String()
-			warnings = append(warnings, warning)
-		}
+		m.decide(each)
 	}
 	if m.Mentions == "" {
 		m.Mentions = v1alpha1.PolicyWarn
 		if m.renamed && m.From != "default" && !strings.HasPrefix(m.From, "kube-") {
-			m.Mentions = v1alpha1.PolicyRewrite // the old name is gone, so it cannot be meant
+			m.Mentions = v1alpha1.PolicyRewrite // the old namespace no longer exists, so nothing can mean it
 		}
 	}
-	return m, warnings
+	return m, append(m.checkSealedSecrets(members), m.warnOfUnknownScopes(members)...)
 }
 
-func survey(request Request, objects []*manifest.Object, catalog *schema.Catalog, usage *limit.Usage) ([]member, error) {
+func inspect(request Request, objects []*manifest.Object, catalog *schema.Catalog, usage *limit.Usage) ([]member, error) {
 	members, scopes, systemRoles := make([]member, len(objects)), map[manifest.ID]schema.Scope{}, map[string]bool{}
 	for _, object := range objects {
 		if object.Group == rbac && object.Kind == "Role" && cmp.Or(object.Namespace, kubeSystem) == kubeSystem {
@@ -111,7 +110,7 @@ func survey(request Request, objects []*manifest.Object, catalog *schema.Catalog
 		if err := cmp.Or(scopeErr, rootErr); err != nil {
 			return nil, err
 		}
-		// Such a binding grants one of the cluster's own roles, which no other namespace has.
+		// A binding to a built-in Role of kube-system works only there.
 		role := each.root.Get("roleRef")
 		bindsSystemRole := object.Namespace == kubeSystem && role.Get("kind").Value() == "Role" && !systemRoles[role.Get("name").Value()]
 		each.scope, each.pinned = scopes[kind], bindsSystemRole || target.AnyMatches(request.Exclude, object)
@@ -120,7 +119,9 @@ func survey(request Request, objects []*manifest.Object, catalog *schema.Catalog
 	return members, nil
 }
 
-func (m *Move) decide(each member) (moves bool) {
+// decide records whether an object moves.
+func (m *Move) decide(each member) {
+	var moves bool
 	switch {
 	case each.pinned:
 	case isNamespace(each.Object):
@@ -134,19 +135,35 @@ func (m *Move) decide(each member) (moves bool) {
 	if moves {
 		m.moving[each.Object] = true
 	}
+	if each.scope != schema.ClusterWide {
+		m.recordName(each.Name, moves)
+	}
 	if each.Group == "" || isCertificate(each.Object) {
-		m.fates[referent{each.Kind, each.Namespace, each.Name}] = moves
+		m.moves[objectRef{each.Kind, each.Namespace, each.Name}] = moves
 	}
+	// cert-manager creates this Secret in the Certificate's namespace.
 	if secret := each.root.Get("spec", "secretName").Value(); secret != "" {
-		m.fates[referent{"Secret", each.Namespace, secret}] = moves // cert-manager makes it beside the Certificate
+		m.moves[objectRef{"Secret", each.Namespace, secret}] = moves
+		m.recordName(secret, moves)
 	}
-	return moves
 }
 
-// follows reports whether what a reference names moves, and whether that is more than a guess.
-func (m *Move) follows(to referent) (moves, known bool) {
-	if moves, known = m.fates[to]; !known {
-		moves, known = m.fates[referent{kind: to.kind, name: to.name}]
+func (m *Move) recordName(name string, moves bool) {
+	if moves {
+		m.movingNames[name] = true
+	} else {
+		m.stayingNames[name] = true
+	}
+}
+
+// follows reports whether the object that a reference names moves. known is false if that is only a guess.
+func (m *Move) follows(to objectRef) (moves, known bool) {
+	if to == (objectRef{"Service", "default", "kubernetes"}) {
+		return false, true // the API server's own Service
+	}
+	moves, known = m.moves[to]
+	if !known {
+		moves, known = m.moves[objectRef{kind: to.kind, name: to.name}]
 	}
 	switch {
 	case known:

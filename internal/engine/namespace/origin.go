@@ -9,7 +9,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
-// candidates are namespaces that a move could be from. The value is false for one in which nothing can move.
+// candidates are the namespaces that from could default to. The value says whether any object there can move.
 type candidates map[string]bool
 
 func (c candidates) add(name string, movable bool) {
@@ -18,7 +18,7 @@ func (c candidates) add(name string, movable bool) {
 	}
 }
 
-// names leaves out those in which nothing can move, unless that is all of them.
+// names returns the candidates that have an object which can move, or all of them if none has.
 func (c candidates) names() []string {
 	all := slices.Sorted(maps.Keys(c))
 	if movable := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !c[name] }); len(movable) > 0 {
@@ -46,7 +46,7 @@ func origin(request Request, members []member) (string, error) {
 			WithHint("%s", diag.Suggest(request.From, slices.Collect(maps.Keys(all))))
 	}
 	if request.ToIsNew && len(defined) == 1 {
-		delete(defined, request.To) // it was added to move into
+		delete(defined, request.To) // the user added this Namespace as the destination
 	}
 	names := defined.names()
 	if len(names) == 0 && slices.Contains(slices.Collect(maps.Values(stated)), true) {
@@ -63,7 +63,7 @@ func origin(request Request, members []member) (string, error) {
 	return strings.Join(names, ""), nil
 }
 
-// assumedBySubjects returns the namespaces in which bindings expect accounts that state none.
+// assumedBySubjects returns the namespaces that bindings give for ServiceAccounts which have none in the input.
 func assumedBySubjects(members []member) candidates {
 	unstated, assumed := map[string]bool{}, candidates{}
 	for _, each := range members {

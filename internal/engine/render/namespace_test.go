@@ -58,6 +58,27 @@ func TestNamespaceMoves(t *testing.T) {
 		"every kind of mention": moving("", namespace, settings("WATCH_NAMESPACE: NS, name: old"), custom("targetNamespace: NS, watchNamespaces: [NS, older], "+
 			"a: {matchNames: [NS]}, b: {kubernetes.io/metadata.name: NS}, c: {key: kubernetes.io/metadata.name, values: [NS]}, d: {key: app, values: [old]}, "+
 			"args: [--namespace, NS, --name, old]")),
+		"lists, rules and labels": moving("", namespace, settings("WATCH_NAMESPACES: 'a, NS,older', NAMES: 'a,old'"),
+			in("", rbacV1, "ClusterRole", "r", "rules: [{resources: [namespaces], resourceNames: [NS]}, {resources: [secrets], resourceNames: [old]}]"),
+			custom("args: ['--namespaces=NS,b'], labels: {a.test/owner-namespace: NS, app: old}, selector: {a.test/owner-namespace: NS}, "+
+				"matchExpressions: [{key: a.test/owner-namespace, values: [NS]}]")),
+		"FROM/NAME": moving("mentions: Ignore", hook, settings("SERVICE: NS/hook, OTHER: old/other, GIT_REPO: old/hook, IMAGE_NAME: old/hook, PATH: old/hook/a"),
+			custom("args: [--publish=NS/hook, --publish, NS/hook, old/hook], annotations: {a.test/backend: NS/hook}, field: old/hook")),
+		"FROM/NAME of no input object": moving("", namespace, custom("args: [--certificate=old/tls, --name=old/old]")).saying("note:", "not in the input"),
+		"principals": moving("exclude: [{name: stays}]", account, in("old", "v1", "ServiceAccount", "stays", ""),
+			custom("principals: [cluster.local/ns/NS/sa/kiln, cluster.local/ns/old/sa/stays, 'spiffe://a/ns/NS/sa/kiln,spiffe://a/ns/older/sa/kiln']")),
+		"a pattern of principals": moving("", namespace, custom("principals: ['cluster.local/ns/NS/sa/*'], notPrincipals: ['cluster.local/ns/old/*']")).saying("in 1 place", "notPrincipals"),
+		"the API server's host": {
+			input: fixture.Stream(in("", "v1", "Namespace", "default", ""), in("default", "v1", "ConfigMap", "c", "data: {a: kubernetes.default.svc}")), spec: "namespace: {to: new}",
+			want: fixture.Stream(in("", "v1", "Namespace", "new", ""), in("new", "v1", "ConfigMap", "c", "data: {a: kubernetes.default.svc}")),
+		},
+		"a SealedSecret": {input: in("old", "bitnami.com/v1alpha1", "SealedSecret", "s", ""), spec: "namespace: {to: new}", says: says("SealedSecret/s", "kubeseal")},
+		"SealedSecrets that stay valid": moving("exclude: [{name: stays}]", account, in("old", "bitnami.com/v1alpha1", "SealedSecret", "stays", ""),
+			in("NS", "bitnami.com/v1alpha1", "SealedSecret", "s, annotations: {sealedsecrets.bitnami.com/cluster-wide: 'true'}", "")),
+		"unknown scopes": {
+			input: fixture.Stream(in("", "a.test/v1", "Pot", "a", ""), in("", "a.test/v1", "Pan", "b", "")), spec: "namespace: {to: new}",
+			want: fixture.Stream(in("new", "a.test/v1", "Pot", "a", ""), in("new", "a.test/v1", "Pan", "b", "")), says: says("2 objects of unknown scope: Pot/a, Pan/b"),
+		},
 		"mentions may be ignored": moving("mentions: Ignore", namespace, custom(`namespace: old, a: 'namespace="old"'`)),
 		"text in its spellings": moving("", settings(`a: '{"expr": "up{namespace=\"old\"}"}', b: 'run --namespace old', c: 'namespace: older'`)).
 			saying("in 2 places", "data.a", "data.b"),
