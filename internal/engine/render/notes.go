@@ -28,7 +28,7 @@ func (r *renderer) note(note diag.Diagnostic) {
 	}
 }
 
-// noteUnused holds back after an error, of which the lack of use may only be the result.
+// noteUnused reports notes about unused settings, unless there is an error, which may be why they are unused.
 func (r *renderer) noteUnused(step *Outcome, notes diag.List) {
 	if !r.Diagnostics.Failed() {
 		r.reportFrom(step, notes...)
@@ -51,13 +51,13 @@ func (r *renderer) noteTarget(patch *plan.Patch, document plan.Document) {
 	}
 }
 
-// noteDocument looks at a document of a patch that has been applied.
+// noteDocument reports likely mistakes in a patch document after it has been applied.
 func (r *renderer) noteDocument(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) {
 	ignored := ignoredIdentity(patch, document, attempts)
-	// A patch that states another kind has a made-up identity, as kustomize asks for.
-	isMadeUp := slices.ContainsFunc(ignored, func(field ignoredField) bool { return field.name == "kind" })
+	// kustomize requires a kind and a name even with a target, so patches written for it often have dummy ones.
+	isDummy := slices.ContainsFunc(ignored, func(field ignoredField) bool { return field.name == "kind" })
 	for _, field := range ignored {
-		if !isMadeUp && field.name != "name" {
+		if !isDummy && field.name != "name" {
 			r.reportAbout(patch, diag.Notef(document.Start.At(field.value.Line()), "%s", field).WithHint("%s", field.wayOut))
 		}
 	}
@@ -118,7 +118,8 @@ func (r *renderer) noteOverriddenData(patch *plan.Patch, document plan.Document,
 	}
 }
 
-// noteUnusedValues leaves out those that a patch has a placeholder for, which get a note of their own.
+// noteUnusedValues reports variables that nothing refers to. One that only a patch refers to gets its
+// note from noteDocument instead.
 func (r *renderer) noteUnusedValues(step *Outcome, attempts []*attempt) {
 	used := map[string]bool{}
 	for _, names := range parallel.Map(attempts, func(a *attempt) []string { return r.Objects[a.position].placeholders() }) {
@@ -134,17 +135,36 @@ func (r *renderer) noteUnusedValues(step *Outcome, attempts []*attempt) {
 			}
 		}
 	}
+	inCharts := r.placeholdersInSkippedCharts()
 	var notes diag.List
 	for _, name := range r.Variables.Names() {
 		if !used[name] {
-			hint := diag.Suggest(name, inInput)
-			if name == "true" || name == "false" {
-				hint = "YAML reads a bare Y, N, ON or OFF as a boolean; put quotes around such a name"
-			}
-			notes = append(notes, diag.Notef(step.At, "nothing uses the variable %s", name).WithHint("%s", hint))
+			notes = append(notes, diag.Notef(step.At, "nothing uses the variable %s", name).WithHint("%s", unusedVariableHint(name, inInput, inCharts[name])))
 		}
 	}
 	r.noteUnused(step, notes)
+}
+
+func (r *renderer) placeholdersInSkippedCharts() map[string]bool {
+	names := map[string]bool{}
+	for _, history := range r.Objects {
+		if r.skipsChartOutput(history) && !history.Upstream.IsCRD() {
+			for _, name := range history.placeholders() {
+				names[name] = true
+			}
+		}
+	}
+	return names
+}
+
+func unusedVariableHint(name string, inInput []string, isInChart bool) string {
+	switch {
+	case isInChart:
+		return "a chart's output has it, but is substituted only where variables.target names it"
+	case name == "true" || name == "false":
+		return "YAML reads a bare Y, N, ON or OFF as a boolean; put quotes around such a name"
+	}
+	return diag.Suggest(name, inInput)
 }
 
 func (r *renderer) noteUnusedRules() {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -43,8 +42,7 @@ func (r *renderer) checkPlaceholders(object *manifest.Object) {
 	if !strings.Contains(text, "${") {
 		return
 	}
-	spaced := regexp.MustCompile(`\$\{\s*(\w+)\s*\}`) // clusterctl takes these too
-	if _, _, err := new(variables.Set).Substitute(spaced.ReplaceAllString(text, "$${$1}"), object.Start, &r.Usage.Apart().Growth); err != nil {
+	if err := variables.CheckSyntax(text, object.Start, &r.Usage.Apart().Growth); err != nil {
 		problem := diag.Errorf(r.Job.Provider.At, "the operator fills placeholders, and would refuse a malformed one here").WithHint("write $${ for a literal ${")
 		problem.Object = object.String()
 		r.report(problem)

@@ -16,11 +16,22 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/variables"
 )
 
+// fluxSubstitute is the label or annotation with which an object opts out of Flux's substitution.
+const fluxSubstitute = "kustomize.toolkit.fluxcd.io/substitute"
+
 func (r *renderer) takesVariables(object *manifest.Object) bool {
-	return !object.IsCRD() && r.Variables.Target.Matches(object)
+	optsOut := object.Labels.Get(fluxSubstitute).Value() == "disabled" || object.Annotations.Get(fluxSubstitute).Value() == "disabled"
+	return !optsOut && !object.IsCRD() && r.Variables.Target.Matches(object)
 }
 
-// mend reads a document that is YAML only after substitution, as one with {replicas: ${N}} is.
+// skipsChartOutput reports whether an object is left alone because a chart gave it. A ${NAME} there is
+// usually for a shell or for Grafana, so it is substituted only if the target asks for it.
+func (r *renderer) skipsChartOutput(history *History) bool {
+	return history.chart != nil && !r.Variables.Target.HasSelector()
+}
+
+// mend reads a document that is valid YAML only after substitution, such as one with {replicas: ${N}}.
+// ok is false if the document's own syntax errors should be reported instead.
 func (r *renderer) mend(document manifest.Document) (taken intake, ok bool) {
 	text, unset, err := r.Variables.Substitute(document.Unparsed, document.Start, &r.Usage.Growth)
 	if err != nil {
@@ -36,7 +47,7 @@ func (r *renderer) mend(document manifest.Document) (taken intake, ok bool) {
 	}
 	written := manifest.FromTree(variables.ParseAround(document.Unparsed, document.Start)).Objects
 	for i, object := range substituted {
-		history := newHistory(identityOf(object)) // all that is known if the values give the document its structure
+		history := newHistory(identityOf(object)) // the fallback if the document cannot be parsed before substitution
 		if len(written) == len(substituted) {
 			history = newHistory(written[i])
 		}
@@ -50,7 +61,7 @@ func identityOf(object *manifest.Object) *manifest.Object {
 	for _, name := range []string{"apiVersion", "kind", "metadata"} {
 		root = root.With(name, object.Header().Get(name))
 	}
-	bare, _ := manifest.NewObject(root, object.Start) // it has what made the object one
+	bare, _ := manifest.NewObject(root, object.Start) // it has every required field
 	return bare
 }
 
@@ -60,7 +71,8 @@ func (r *renderer) substituteVariables() {
 	}
 	step := r.beginBuiltIn("variables", r.Variables.At)
 	positions := slices.DeleteFunc(r.index.Find(nil, nil), func(position int) bool {
-		return r.Objects[position].substituted == nil && !r.takesVariables(r.index.At(position))
+		history := r.Objects[position]
+		return history.substituted == nil && (r.skipsChartOutput(history) || !r.takesVariables(r.index.At(position)))
 	})
 	r.noteLints(step, r.index.Lint(r.Variables.Target, nil))
 	substitutions := parallel.Map(positions, r.substitute)
@@ -86,7 +98,8 @@ func (r *renderer) substituteVariables() {
 	}
 	if r.Variables.Target != nil && len(positions) == 0 && len(r.unset) == 0 {
 		r.reportFrom(step, diag.Errorf(step.At, "variables.target %s matches no object", r.Variables.Target).
-			WithHint("mend the target; CRDs are never substituted in"))
+			WithHint("fix the target; CRDs and objects with %s: disabled are never substituted,\n"+
+				"and a chart's output only if the target has more than exclude", fluxSubstitute))
 	}
 	r.reportUnset(step)
 }
@@ -94,7 +107,7 @@ func (r *renderer) substituteVariables() {
 // substitution is an attempt whose findings are the variables without a value.
 type substitution = attemptWith[[]variables.Unset]
 
-// substitute works on the text, so that the layout stays.
+// substitute works on the object's text rather than its tree, which preserves the layout.
 func (r *renderer) substitute(position int) *substitution {
 	a := &substitution{attempt: r.attemptAt(position)}
 	a.reached, a.result = true, r.Objects[position].substituted

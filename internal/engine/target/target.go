@@ -123,6 +123,11 @@ func Both(t, other *Target) *Target {
 	return &both
 }
 
+// HasSelector reports whether the target says which objects it wants, and not only which it excludes.
+func (t *Target) HasSelector() bool {
+	return t != nil && cmp.Or(t.group.text, t.version.text, t.kind.text, t.name.text, t.namespace.text, t.labels.text, t.annotations.text) != ""
+}
+
 // NamesOneObject reports whether the target is for one kind and one name.
 func (t *Target) NamesOneObject() bool {
 	return t != nil && len(t.kind.literals) == 1 && len(t.name.literals) == 1

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"github.com/fluxcd/pkg/envsubst/parse"
@@ -16,7 +17,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 )
 
-// keptMark stands for a kept placeholder while the one around it is evaluated. No text holds it.
+// keptMark replaces a kept placeholder while the one around it is evaluated. Input never contains a
+// carriage return, since line ends are normalized when it is read.
 const keptMark = "\r"
 
 // Set is the variables of a render.
@@ -46,11 +48,23 @@ type Unset struct {
 	At   diag.Position
 }
 
-// Substitute returns text that starts at the given position with its placeholders filled.
-func (s *Set) Substitute(text string, at diag.Position, growth *limit.Budget) (string, []Unset, error) {
+// Substitute fills the placeholders of a YAML document that starts at the given position. In a comment,
+// a placeholder that cannot be filled stays as it is.
+func (s *Set) Substitute(document string, at diag.Position, growth *limit.Budget) (string, []Unset, error) {
+	commented := sync.OnceValue(func() map[int]bool { return commentedPlaceholders(document) })
+	return s.substitute(document, at, growth, func(offset int) bool { return commented()[offset] })
+}
+
+// CheckSyntax returns an error for the first malformed placeholder of a text, even if it is in a comment.
+func CheckSyntax(text string, at diag.Position, growth *limit.Budget) error {
+	_, _, err := new(Set).substitute(text, at, growth, func(int) bool { return false })
+	return err
+}
+
+func (s *Set) substitute(whole string, at diag.Position, growth *limit.Budget, inComment func(offset int) bool) (string, []Unset, error) {
 	var out strings.Builder
 	var unset []Unset
-	for {
+	for text := whole; ; {
 		before, rest, found := strings.Cut(text, "$")
 		out.WriteString(before)
 		at.Line += strings.Count(before, "\n")
@@ -62,12 +76,19 @@ func (s *Set) Substitute(text string, at diag.Position, growth *limit.Budget) (s
 			text = strings.TrimPrefix(rest, "$")
 			continue
 		}
-		placeholder, err := leadingPlaceholder(text[len(before):])
-		if err != nil {
-			return "", nil, malformed(at, err)
+		text = text[len(before):]
+		var value string
+		var names []string
+		placeholder, err := leadingPlaceholder(text)
+		if err == nil {
+			value, names, err = s.evaluate(placeholder, growth)
 		}
-		value, names, err := s.evaluate(placeholder, growth)
-		if err != nil {
+		isProblem := err != nil || len(names) > 0 || strings.Contains(placeholder, "\n")
+		switch {
+		case isProblem && !errors.Is(err, limit.ErrExceeded) && inComment(len(whole)-len(text)):
+			comment, _, _ := strings.Cut(text, "\n")
+			placeholder, value, names = comment, comment, nil
+		case err != nil:
 			return "", nil, malformed(at, err)
 		}
 		for _, name := range names {
@@ -75,11 +96,11 @@ func (s *Set) Substitute(text string, at diag.Position, growth *limit.Budget) (s
 		}
 		out.WriteString(value)
 		at.Line += strings.Count(placeholder, "\n")
-		text = text[len(before)+len(placeholder):]
+		text = text[len(placeholder):]
 	}
 }
 
-// malformed does not quote the placeholder, which may be part of a password.
+// malformed returns the error for a bad placeholder. It does not quote it, since it may be part of a password.
 func malformed(at diag.Position, err error) error {
 	if errors.Is(err, limit.ErrExceeded) {
 		return diag.Errorf(at, "%w", err)
@@ -105,8 +126,12 @@ func leadingPlaceholder(text string) (string, error) {
 	return "", parse.ErrMissingClosingBrace
 }
 
+// spacedName matches ${ NAME }, which clusterctl accepts and Flux's library does not.
+var spacedName = regexp.MustCompile(`\$\{[ \t]*(\w+)[ \t]*\}`)
+
 func (s *Set) evaluate(placeholder string, growth *limit.Budget) (value string, unset []string, err error) {
 	placeholder, kept := s.hideKept(placeholder)
+	placeholder = spacedName.ReplaceAllString(placeholder, "$${$1}")
 	tree, err := parse.Parse(placeholder)
 	if err != nil {
 		return "", nil, err
@@ -136,7 +161,7 @@ func (s *Set) hideKept(text string) (hidden string, kept []string) {
 		}
 		out.WriteString(text[:start])
 		name := strings.TrimPrefix(text[start+2:], "#")
-		name = name[:max(0, strings.IndexAny(name, "}:=,^/#%"))]
+		name = strings.Trim(name[:max(0, strings.IndexAny(name, "}:=,^/#%"))], " \t")
 		placeholder, err := leadingPlaceholder(text[start:])
 		if err == nil && slices.Contains(s.keep, name) {
 			fmt.Fprint(&out, keptMark, len(kept), keptMark)
@@ -176,7 +201,8 @@ func (s *Set) unsetIn(tree parse.Node) []string {
 	return names
 }
 
-// largestSize bounds the result before it is made: nested ${A//x/...} multiplies.
+// largestSize returns an upper bound on the result's size. Nested ${A//x/...} grows exponentially, so
+// the limit must be checked before evaluating.
 func (s *Set) largestSize(tree parse.Node) int64 {
 	var size int64
 	for _, child := range children(tree) {
@@ -198,7 +224,7 @@ func (s *Set) largestSize(tree parse.Node) int64 {
 // Names returns the names that have a value, in order.
 func (s *Set) Names() []string { return slices.Sorted(maps.Keys(s.values)) }
 
-var placeholderName = regexp.MustCompile(`\$\$|\$\{#?(\w+)`)
+var placeholderName = regexp.MustCompile(`\$\$|\$\{[ \t]*#?(\w+)`)
 
 // NamesIn returns the names that the placeholders of a text refer to.
 func NamesIn(text string) []string {

@@ -1,0 +1,42 @@
+package render_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+func TestVariablesSkipObjectsThatOptOut(t *testing.T) {
+	script := func(field string) string {
+		return in("", "v1", "ConfigMap", field+", "+field+": {kustomize.toolkit.fluxcd.io/substitute: disabled}", "data: {a: '$$ ${A} ${f%.tmp} ${a.b}'}")
+	}
+	scripts := fixture.Stream(script("labels"), script("annotations"))
+	check(t, map[string]rule{
+		"by label or annotation": {input: fixture.Stream(pot("a: '${A}'"), scripts), spec: "variables: {values: {A: b}}", want: fixture.Stream(pot("a: b"), scripts)},
+		"even if targeted":       {input: scripts, spec: "variables: {target: {name: labels}}", says: says("matches no object", "substitute: disabled")},
+	})
+}
+
+func TestVariablesSkipAChartsOutput(t *testing.T) {
+	chart := fixture.Files{
+		"chart/Chart.yaml":       "{apiVersion: v2, name: chart, version: 1.0.0}",
+		"chart/templates/a.yaml": in("shop", "v1", "ConfigMap", "script", "data: {a: '${A} ${B}'}"),
+	}
+	render := func(variables string) (output, notes string) {
+		result := renderWith(t, pot("a: '${A}'"), "resources: [{path: chart, helm: {releaseName: a, namespace: shop}}], variables: {values: {A: a, B: b}, "+variables+"}", chart)
+		require.NoError(t, result.Diagnostics.Err())
+		return result.Manifests.String(), result.Notes.Text()
+	}
+	for _, variables := range []string{"", "target: {exclude: [{kind: Secret}]}"} {
+		output, notes := render(variables)
+		assert.Contains(t, output, "a: '${A} ${B}'")
+		assert.Contains(t, output, "spec: {a: 'a'}")
+		assert.Contains(t, notes, "variables.target")
+	}
+	output, notes := render("target: {name: script}")
+	assert.Contains(t, output, "a: 'a b'")
+	assert.Empty(t, notes)
+}
