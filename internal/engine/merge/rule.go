@@ -16,6 +16,8 @@ type Rule struct {
 	keys     []string
 	strategy Strategy
 	origin   string
+	// written is the path as the user wrote it.
+	written string
 }
 
 type ruleStep struct {
@@ -26,9 +28,12 @@ type ruleStep struct {
 // String returns the rule's place in its PatchSet.
 func (r Rule) String() string { return r.origin }
 
+// Path returns the rule's path as the user wrote it.
+func (r Rule) Path() string { return r.written }
+
 // CompileRule checks and compiles a rule. The origin names it in explanations.
 func CompileRule(spec v1alpha1.ListRule, origin string) (Rule, error) {
-	rule := Rule{keys: spec.Keys, strategy: Merge, origin: origin}
+	rule := Rule{keys: spec.Keys, strategy: Merge, origin: origin, written: spec.Path}
 	if spec.Strategy != "" {
 		rule.strategy = Strategy(spec.Strategy)
 	}
