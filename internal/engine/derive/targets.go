@@ -13,13 +13,14 @@ import (
 
 // asPatched returns an object as a further entry of patches would find it: before the built-in steps.
 func asPatched(history *render.History) *manifest.Object {
-	object := history.Upstream
-	for _, edit := range history.Edits {
+	object := history.Final
+	for _, edit := range slices.Backward(history.Edits) {
 		if edit.Step.Patch != nil {
-			object = edit.Result
+			return object
 		}
+		object = edit.Undo(object)
 	}
-	return object
+	return history.Upstream
 }
 
 // aim writes the shortest target that picks one object.

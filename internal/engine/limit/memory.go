@@ -68,3 +68,6 @@ func (u *Usage) Memory() (memory *Memory, left int64) { return u.memory.of, u.me
 
 // Record charges for the memory that changes take: their record, and the copies of what they change.
 func (u *Usage) Record(changes int) error { return u.memory.spend(int64(changes) * bytesPerChange) }
+
+// Retain charges for bytes that the record of the changes keeps in memory, beyond what Record allows for.
+func (u *Usage) Retain(bytes int64) error { return u.memory.spend(bytes) }

@@ -28,6 +28,8 @@ type attempt struct {
 	lists    []change.ListMerge
 	picks    []change.Pick
 	problems diag.List
+	// undo leads from result back to object. It is nil where the history keeps object itself.
+	undo *node.Delta
 }
 
 // editor returns the new tree of an object: the old one for no change, and nil to delete it.
@@ -111,13 +113,21 @@ func (r *renderer) commit(step *Outcome, start diag.Position, attempts []*attemp
 			history.failed, a.result = true, a.object
 			continue
 		}
-		if len(a.changes) > 0 {
-			history.Edits = append(history.Edits, Edit{Step: step, File: start.File, Changes: a.changes, Lists: a.lists, Picks: a.picks, Result: a.result})
+		if len(a.changes) > 0 || a.result != a.object {
+			history.Edits = append(history.Edits, a.asEdit(step, start.File))
 		}
 		if a.result != a.object {
 			r.replace(step, a.position, a.result)
 		}
 	}
+}
+
+func (a *attempt) asEdit(step *Outcome, file string) Edit {
+	edit := Edit{Step: step, File: file, Changes: a.changes, Lists: a.lists, Picks: a.picks, Result: a.result, delta: a.undo}
+	if a.undo == nil && a.result != a.object {
+		edit.before = a.object
+	}
+	return edit
 }
 
 func (r *renderer) replace(step *Outcome, position int, object *manifest.Object) {
@@ -170,8 +180,30 @@ func (r *renderer) try(a *attempt, edit editor) *attempt {
 				WithHint("to delete the object, write $patch: delete at the top of a merge patch"))
 		}
 		a.accept(root.Value, result)
+		// Keeping each version would take memory in proportion to the object's size times its edits.
+		if a.object != r.Objects[a.position].unpatched {
+			a.undo = node.Diff(edited, root.Value)
+		}
+	}
+	if !a.problems.Failed() {
+		a.fail(r.Usage.Retain(a.retainedBytes()))
 	}
 	return a
+}
+
+// retainedBytes estimates the large values that the history keeps alive, although later edits replace them.
+func (a *attempt) retainedBytes() int64 {
+	const bytesPerItem = 8
+	total := a.undo.TextBytes()
+	for _, pick := range a.picks {
+		total += bytesPerItem * int64(len(pick.List.Items))
+	}
+	for _, c := range a.changes {
+		if c.Before != nil && c.After != nil {
+			total += int64(len(c.After.Text) + bytesPerItem*len(c.After.Items))
+		}
+	}
+	return total
 }
 
 func (r *renderer) attemptAt(position int) *attempt {

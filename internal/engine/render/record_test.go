@@ -30,14 +30,17 @@ func requireExplained(t *testing.T, result *render.Result) {
 		return root
 	}
 	for _, history := range result.Objects {
-		before := rootOf(history.Before())
-		for _, edit := range history.Edits {
+		object := history.Final
+		for i, edit := range slices.Backward(history.Edits) {
 			changes := slices.DeleteFunc(slices.Clone(edit.Changes), change.Change.Redundant)
-			after := rootOf(edit.Result)
+			after := rootOf(object)
+			if object = edit.Undo(object); i == 0 && history.Added {
+				object = nil
+			}
+			before := rootOf(object)
 			require.True(t, explains(changes, before, after), "%s: %v does not lead from\n%s to\n%s", edit.Step.Name, changes, before, after)
-			before = after
 		}
-		require.True(t, node.Identical(before, rootOf(history.Final)), "%s changed with no record, to\n%s", before, rootOf(history.Final))
+		require.True(t, node.Identical(rootOf(history.Before()), rootOf(object)), "%s changed with no record, to\n%s", rootOf(history.Before()), rootOf(object))
 	}
 }
 

@@ -1,10 +1,13 @@
 package render
 
 import (
+	"cmp"
+
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
@@ -110,6 +113,22 @@ type Edit struct {
 	Picks   []change.Pick
 	// Result is the object afterwards, or nil if the step deleted it.
 	Result *manifest.Object
+
+	// The object before the edit is either kept in before, or rebuilt with delta. If both are nil, it did not change.
+	before *manifest.Object
+	delta  *node.Delta
+}
+
+// Undo returns the object as it was before the edit, given the object after it. Undoing a history's edits
+// in reverse, from Final, gives each earlier version.
+func (e Edit) Undo(after *manifest.Object) *manifest.Object {
+	if e.delta == nil {
+		return cmp.Or(e.before, after)
+	}
+	root, _ := after.Root(limit.NewUsage()) // an edited object already has its tree
+	before := manifest.Describe(e.delta.Apply(root))
+	before.Start = after.Start
+	return before
 }
 
 // Position returns where the patch asks for a change.
