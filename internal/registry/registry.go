@@ -18,8 +18,10 @@ import (
 // ParseURL returns what follows oci:// in a URL, and the options to read it with.
 func ParseURL(address string, insecure bool) (string, []name.Option, error) {
 	rest, found := strings.CutPrefix(address, "oci://")
-	if host, _, _ := strings.Cut(rest, "/"); !found || strings.Contains(host, "@") {
-		return "", nil, errors.New("a registry's URL is oci://HOST/REPOSITORY; credentials go in Docker's configuration")
+	// The URL is not quoted here. Once it has passed this check, it holds no secret and messages may show it.
+	withoutDigest, _, _ := strings.Cut(rest, "@sha256:")
+	if !found || strings.Contains(withoutDigest, "@") || strings.ContainsAny(rest, "?#") {
+		return "", nil, errors.New("a registry's URL is oci://HOST/REPOSITORY, without a user or a query; credentials go in Docker's configuration")
 	}
 	if insecure {
 		return rest, []name.Option{name.Insecure}, nil

@@ -85,7 +85,7 @@ func (f *Fetcher) registryChart(ctx context.Context, chart Chart) (Content, erro
 			wanted, err = highestTag(tags, cmp.Or(wanted, "*"))
 		}
 		if err != nil {
-			return Content{}, fmt.Errorf("fetching %s: %w", spec.URL, registry.Explain(err))
+			return Content{}, fmt.Errorf("fetching %s: %w", spec.URL, explainRegistryError(err))
 		}
 	}
 	return f.OCI(ctx, spec, strings.ReplaceAll(wanted, "+", "_"))

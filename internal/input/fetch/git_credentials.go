@@ -18,6 +18,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 	"github.com/patchset-dev/patchset/internal/registry"
 )
 
@@ -90,12 +91,15 @@ func (c *gitCredentials) fromGit(ctx context.Context) *githttp.BasicAuth {
 	return &githttp.BasicAuth{Username: fields["username"], Password: fields["password"]}
 }
 
-// explain returns an error of go-git's with its way out, and without any credential.
+// explain adds a hint to an error from go-git, and removes any credentials from it. For a refusal, go-git
+// appends the response body, which may echo them, so those errors are replaced.
 func (c *gitCredentials) explain(err error) error {
 	_, unknownHost := errors.AsType[*knownhosts.KeyError](err)
 	switch {
-	case isDenied(err): // the rest of such an error is the server's own text
+	case isDenied(err):
 		return errors.New("authentication failed; check the credentials in your Git credential helper or ~/.netrc")
+	case errors.Is(err, transport.ErrRepositoryNotFound):
+		return errors.New("repository not found; check the url, and the credentials if it is private")
 	case registry.IsUntrusted(err):
 		return registry.ExplainTLS(err)
 	case unknownHost:
@@ -103,19 +107,8 @@ func (c *gitCredentials) explain(err error) error {
 	case strings.Contains(err.Error(), "unable to authenticate"):
 		return errors.New("authentication failed; add the key to your SSH agent, or put it in ~/.ssh")
 	}
-	password, _ := c.url.User.Password()
-	secrets := []string{c.url.User.String() + "@", password}
 	if c.basic != nil {
-		secrets = append(secrets, c.basic.Password)
+		return download.RedactError(err, c.url.String(), c.basic.Password)
 	}
-	text := strings.ReplaceAll(err.Error(), c.url.User.Username()+":***@", "")
-	for _, secret := range secrets {
-		if len(secret) > 1 {
-			text = strings.ReplaceAll(text, secret, "")
-		}
-	}
-	if text == err.Error() {
-		return err
-	}
-	return errors.New(text)
+	return download.RedactError(err, c.url.String())
 }

@@ -53,11 +53,14 @@ func (f *Fetcher) OCI(ctx context.Context, spec sourcev1.OCIRepositorySpec, over
 	ref := effectiveOCIRef(spec.Reference, override)
 	content, err := f.oci(ctx, pull, ref)
 	if err != nil {
-		return Content{}, fmt.Errorf("fetching %s at %s: %w", spec.URL, ref.Digest+ref.SemVer+ref.Tag, registry.Explain(err))
+		return Content{}, fmt.Errorf("fetching %s at %s: %w", spec.URL, ref.Digest+ref.SemVer+ref.Tag, explainRegistryError(err))
 	}
-	content.Unconfirmed = registry.Explain(content.Unconfirmed)
+	content.Unconfirmed = explainRegistryError(content.Unconfirmed)
 	return content, nil
 }
+
+// explainRegistryError also hides the signed URLs that registries redirect to.
+func explainRegistryError(err error) error { return download.RedactError(registry.Explain(err), "") }
 
 func (f *Fetcher) oci(ctx context.Context, pull ociPull, ref sourcev1.OCIRepositoryRef) (Content, error) {
 	key := func() []string {

@@ -52,7 +52,7 @@ func unpackFile(file *os.File, dir string) error {
 func fetch(ctx context.Context, client *http.Client, address, pin, dir string, keep func(*os.File) error) (err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("fetching %s: %w", Redact(address), err)
+			err = fmt.Errorf("fetching %s: %w", Redact(address), RedactError(err, address))
 		}
 	}()
 	want, err := digest.Parse(pin)
@@ -81,7 +81,9 @@ func get(ctx context.Context, client *http.Client, address string, out io.Writer
 		return withoutURL(err)
 	}
 	request.Header.Set("Accept-Encoding", "identity") // the digest is of the bytes as they are stored
-	response, err := client.Do(request)
+	private := *client
+	private.CheckRedirect = checkRedirect
+	response, err := private.Do(request)
 	if err != nil {
 		return registry.ExplainTLS(withoutURL(err))
 	}
@@ -102,7 +104,7 @@ func get(ctx context.Context, client *http.Client, address string, out io.Writer
 	return err
 }
 
-// withoutURL drops the address that net/http puts in its errors, since a query may hold a token.
+// withoutURL drops the address that net/http puts in its errors. The caller names it already.
 func withoutURL(err error) error {
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		return urlErr.Err
@@ -110,14 +112,14 @@ func withoutURL(err error) error {
 	return err
 }
 
-// Redact returns a URL without its credentials and query.
-func Redact(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Opaque != "" {
-		return "(a malformed URL)"
+// checkRedirect removes the Referer header, in which net/http would pass the query on to the next server.
+func checkRedirect(request *http.Request, via []*http.Request) error {
+	const mostRedirects = 10 // as in net/http
+	if len(via) >= mostRedirects {
+		return fmt.Errorf("stopped after %d redirects", mostRedirects)
 	}
-	parsed.User, parsed.RawQuery, parsed.Fragment = nil, "", ""
-	return parsed.String()
+	request.Header.Del("Referer")
+	return nil
 }
 
 // Label returns what the names of a URL's files start with in messages: its archive, if it is one.
@@ -141,7 +143,7 @@ func fileName(address string) string {
 func Bytes(ctx context.Context, client *http.Client, address string) ([]byte, error) {
 	var content bytes.Buffer
 	if err := get(ctx, client, address, &content); err != nil {
-		return nil, fmt.Errorf("fetching %s: %w", Redact(address), err)
+		return nil, fmt.Errorf("fetching %s: %w", Redact(address), RedactError(err, address))
 	}
 	return content.Bytes(), nil
 }
