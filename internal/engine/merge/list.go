@@ -70,7 +70,7 @@ func (m *Merger) joinItems(base []*node.Node, patch listPatch, how method, at si
 		how.keys.ByValue = true
 		return m.mergeKeyed(base, patch, how, at)
 	}
-	m.fail(at, "merging a list of objects needs keys, and %s gives none", how.origin).Hint = m.waysOut(base, patch.items, at)
+	m.fail(at, "merging a list of objects needs keys, and %s gives none", how.origin).Hint = m.strategyHint(base, patch.items, at)
 	return base
 }
 

@@ -20,7 +20,7 @@ type Options struct {
 	IfAbsent bool
 	// Workload is true for a pod or container patch.
 	Workload bool
-	// WarnOnLoss makes the loss of items from a list that nothing describes a warning.
+	// WarnOnLoss makes the loss of items from a replaced list a warning.
 	WarnOnLoss bool
 	// CreateParents is for JSON operations inside an edit.
 	CreateParents bool
@@ -129,13 +129,6 @@ func (m *Merger) overwrite(base, value *node.Node, at site) *node.Node {
 			Hint = "write a list; to put something else in its place, remove it with null in an earlier patch"
 	}
 	return m.set(base, value, at)
-}
-
-func (m *Merger) lossSeverity() diag.Severity {
-	if m.WarnOnLoss {
-		return diag.Warning
-	}
-	return diag.Error
 }
 
 // build returns what a part of the patch stands for when there is nothing to merge it with.
