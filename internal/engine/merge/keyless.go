@@ -9,7 +9,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// addKeyless appends or prepends to a list without keys.
+// addKeyless appends or prepends to a list without keys. The items are added as one run, since a list may be
+// a sequence of steps that repeats one. The maps of Kubernetes' own lists are independent of each other.
 func (m *Merger) addKeyless(base []*node.Node, patch listPatch, strategy Strategy, at site) []*node.Node {
 	var built []*node.Node
 	for _, item := range patch.items {
@@ -20,7 +21,7 @@ func (m *Merger) addKeyless(base []*node.Node, patch listPatch, strategy Strateg
 	added := built
 	switch {
 	case patch.always || len(built) == 0:
-	case !allScalars(built):
+	case !allScalars(built) && at.place.List().Native:
 		added = missingFrom(base, built)
 	case containsRun(base, built):
 		added = nil
