@@ -117,11 +117,13 @@ func (k *keyedMerge) siteOf(base, item *node.Node) site {
 }
 
 func (k *keyedMerge) update(existing *entry, item *node.Node) {
-	at := k.siteOf(existing.value, item)
-	if k.keys.ByValue && item.Get(PatchDirective) == nil {
-		k.record(existing.value, existing.value, at)
-	} else {
-		existing.value = k.merge(existing.value, item, at)
+	before, at := existing.value, k.siteOf(existing.value, item)
+	switch {
+	case k.keys.ByValue && item.Get(PatchDirective) == nil:
+		k.record(before, before, at)
+	case k.keepsMounts(item, at):
+		existing.value = k.merge(before, item, at)
+		k.checkVolumeSource(before, existing.value, item, at)
 	}
 	if existing.value != nil {
 		k.previous = existing
@@ -133,6 +135,9 @@ func (k *keyedMerge) add(item *node.Node, at site) {
 		return
 	}
 	itemAt, recorded := k.siteOf(nil, item), len(k.Changes)
+	if !k.keepsMounts(item, itemAt) {
+		return
+	}
 	added := &entry{index: newItem, patches: []*node.Node{item}}
 	if item.Is(node.Map) && !k.keys.ByValue {
 		added.value = k.mergeFields(nil, item, itemAt)

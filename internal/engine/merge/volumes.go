@@ -1,0 +1,77 @@
+package merge
+
+import (
+	"path"
+	"slices"
+
+	"github.com/patchset-dev/patchset/internal/engine/node"
+)
+
+// A pod or container patch reaches workloads that its author has never seen, so the name of its volume, or the
+// path of its mount, may be in use. Merging would then cut a pod off from its own data or certificates.
+
+const takeoverHint = "to replace it on purpose, add $patch: replace to the item"
+
+// volumeSettings are the fields of a volume source that do not say where the data comes from.
+var volumeSettings = []string{
+	"defaultMode", "fsType", "items", "medium", "optional", "pullPolicy", "readOnly", "sizeLimit", "sources", "type", "volumeClaimTemplate",
+}
+
+// checkVolumeSource reports an error unless a merged volume still has the source that it had.
+func (k *keyedMerge) checkVolumeSource(before, after, item *node.Node, at site) {
+	if !k.guards(item, "volumes") || after == nil {
+		return
+	}
+	kind, source := volumeSource(before)
+	newKind, newSource := volumeSource(after)
+	for _, setting := range volumeSettings {
+		source = source.With(setting, nil)
+	}
+	if kind == newKind && (len(source.Entries()) == 0 || hasFields(newSource, source)) {
+		return
+	}
+	k.fail(at, "the pod already has a volume %q with another source: %s", nameOf(before), k.show(before.With("name", nil), at)).
+		Hint = "give the patch's volume another name\n" + takeoverHint
+}
+
+// volumeSource returns the field that holds a volume's source. Kubernetes defaults it to emptyDir.
+func volumeSource(volume *node.Node) (kind string, source *node.Node) {
+	for _, field := range volume.Entries() {
+		if field.Name != "name" && !field.Value.Absent() {
+			return field.Name, field.Value
+		}
+	}
+	return "emptyDir", nil
+}
+
+// keepsMounts reports whether an item leaves each path with the volume that is mounted there. If not, ifAbsent
+// skips the item as a whole, and otherwise it is an error.
+func (k *keyedMerge) keepsMounts(item *node.Node, at site) bool {
+	if !k.guards(item, "volumeMounts", "volumeDevices") {
+		return true
+	}
+	key := "mountPath"
+	if item.Get("devicePath") != nil {
+		key = "devicePath"
+	}
+	wanted := item.Get(key).Value()
+	if wanted == "" || nameOf(item) == "" {
+		return true
+	}
+	i := slices.IndexFunc(k.entries, func(mount *entry) bool {
+		return mount.index != newItem && mount.value != nil && nameOf(mount.value) != nameOf(item) &&
+			path.Clean(mount.value.Get(key).Value()) == path.Clean(wanted)
+	})
+	if i >= 0 && !k.IfAbsent {
+		mount := k.entries[i].value
+		k.fail(at, "the container already mounts the volume %q at %s", nameOf(mount), mount.Get(key).Value()).
+			Hint = "mount the patch's volume at another path\n" + takeoverHint
+	}
+	return i < 0
+}
+
+// guards reports whether an item of one of the named lists may not take over what is there.
+func (k *keyedMerge) guards(item *node.Node, lists ...string) bool {
+	directive := item.Get(PatchDirective).Value()
+	return k.Workload && slices.Contains(lists, k.at.path.Last().Name) && directive != string(Replace) && directive != Delete
+}
