@@ -61,7 +61,7 @@ func (a *applier) apply() error {
 	}
 	switch {
 	case a.op.op == "replace":
-		return a.write(found, a.op.value.InPlaceOf(found.value))
+		return a.write(found, found.place.SpellBooleans(a.op.value).InPlaceOf(found.value))
 	case a.op.op == "remove":
 		return a.write(found, nil)
 	case !node.Equal(found.value, a.op.value):
@@ -81,7 +81,7 @@ func (a *applier) add(value *node.Node) error {
 	} else if found.value != nil {
 		value = value.InPlaceOf(found.value)
 	}
-	return a.write(found, value)
+	return a.write(found, found.place.SpellBooleans(value))
 }
 
 func (a *applier) transfer() error {

@@ -100,7 +100,7 @@ func (m *Merger) merge(base, patch *node.Node, at site) *node.Node {
 	case node.List:
 		return m.mergeList(base, patch, at)
 	default:
-		return m.overwrite(base, patch, at)
+		return m.overwrite(base, at.place.SpellBooleans(patch), at)
 	}
 }
 
@@ -141,7 +141,7 @@ func (m *Merger) build(patch *node.Node, at site) *node.Node {
 	case node.List:
 		built = m.mergeList(nil, patch, at)
 	default:
-		return patch.InPlaceOf(nil)
+		return at.place.SpellBooleans(patch).InPlaceOf(nil)
 	}
 	if built == nil {
 		return &node.Node{Kind: patch.Kind}
