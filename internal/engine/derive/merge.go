@@ -17,7 +17,7 @@ type differ struct{ merge.Options }
 
 func (d differ) apply(have workload.Site, patch *node.Node) (merged *node.Node, ok bool) {
 	merger := merge.Merger{Options: d.Options}
-	merged = merger.Merge(have.Value, patch, have.Place, have.Path)
+	merged = merger.Merge(have, patch)
 	return merged, !merger.Problems.Failed() && len(merger.Problems.Only(diag.Warning)) == 0
 }
 

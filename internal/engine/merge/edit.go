@@ -31,6 +31,9 @@ func (m *Merger) edit(owner *node.Node, field node.Field, at site) *node.Node {
 		m.adopt(inner, at)
 		return base
 	}
+	if at.imported != nil && field.Name == "value" {
+		owner = owner.With(field.Name, at.imported)
+	}
 	text, ok := m.textToEdit(owner, field.Name, edit, at)
 	if !ok {
 		return base

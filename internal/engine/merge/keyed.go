@@ -80,7 +80,7 @@ func (k *keyedMerge) apply(item *node.Node, deleting bool) {
 	if deleting {
 		k.searchedToDelete(item, k.selector(item), len(matches) > 0, at)
 	} else {
-		k.doubtName(item, len(matches) > 0, at)
+		k.lintName(item, len(matches) > 0, at)
 	}
 	switch {
 	case len(matches) > 1 && !k.keys.ByValue:
@@ -134,10 +134,11 @@ func (k *keyedMerge) add(item *node.Node, at site) {
 	if at.place.Role == schema.ContainerList && !k.mayAddContainer(item, k.valuesOf("name"), at) || !k.keysComplete(item, at) {
 		return
 	}
-	itemAt, recorded := k.siteOf(nil, item), len(k.Changes)
-	if !k.keepsMounts(item, itemAt) {
+	itemAt, wanted := k.withImportedValue(item, k.siteOf(nil, item))
+	if !wanted || !k.keepsMounts(item, itemAt) {
 		return
 	}
+	recorded := len(k.Changes)
 	added := &entry{index: newItem, patches: []*node.Node{item}}
 	if item.Is(node.Map) && !k.keys.ByValue {
 		added.value = k.mergeFields(nil, item, itemAt)

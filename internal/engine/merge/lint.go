@@ -9,24 +9,24 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
-// doubt looks at a field of the patch for what is allowed, but probably not meant.
-func (m *Merger) doubt(base, patch *node.Node, field node.Field, parent, at site) {
+// lintField looks at a field of the patch for what is allowed, but probably not meant.
+func (m *Merger) lintField(base, patch *node.Node, field node.Field, parent, at site) {
 	existing := base.Get(field.Name)
 	switch {
 	case field.Value.Kind == node.Null && at.keepsNull():
 	case field.Value.Kind == node.Null || field.Value.Get(PatchDirective).Value() == Delete:
-		m.doubtRemoval(base, patch, field, parent, at)
+		m.lintRemoval(base, patch, field, parent, at)
 	case existing.Is(node.String) && !field.Value.IsScalar() && !m.IfAbsent:
 		if strings.Contains(strings.TrimSpace(existing.Text), "\n") {
 			m.report(at, diag.Note, "%s replaces a string of several lines", field.Value.Kind).
 				Hint = "to change a part of the text, write {$patch: edit, merge: ...}"
 		}
 	default:
-		m.doubtKey(base, patch, field, parent)
+		m.lintKey(base, patch, field, parent)
 	}
 }
 
-func (m *Merger) doubtKey(base, patch *node.Node, field node.Field, parent site) {
+func (m *Merger) lintKey(base, patch *node.Node, field node.Field, parent site) {
 	switch existing := base.Get(field.Name); {
 	case existing == nil && base.Get(field.Key.Text) != nil:
 		parent.line = field.Key.Line()
@@ -37,7 +37,7 @@ func (m *Merger) doubtKey(base, patch *node.Node, field node.Field, parent site)
 	}
 }
 
-func (m *Merger) doubtRemoval(base, patch *node.Node, field node.Field, parent, at site) {
+func (m *Merger) lintRemoval(base, patch *node.Node, field node.Field, parent, at site) {
 	existing, isBlank := base.Get(field.Name), field.Value.Kind == node.Null && field.Value.Text == ""
 	if isBlank && !existing.Absent() && !m.IfAbsent {
 		m.report(at, diag.Note, "the key is left blank, which removes it").Hint = "write null if that is meant; else give it a value, or take it out"
@@ -52,8 +52,8 @@ func (m *Merger) doubtRemoval(base, patch *node.Node, field node.Field, parent, 
 	m.Searches = append(m.Searches, search)
 }
 
-// doubtName looks at what names an item of a list that merges.
-func (k *keyedMerge) doubtName(item *node.Node, found bool, at site) {
+// lintName looks at what names an item of a list that merges.
+func (k *keyedMerge) lintName(item *node.Node, found bool, at site) {
 	name := func(value *node.Node) *node.Node {
 		if k.keys.ByValue {
 			return value

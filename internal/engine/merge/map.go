@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
 // The directives. Any other key that starts with $ is data.
@@ -75,20 +76,33 @@ func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 	return merged.At(at.line)
 }
 
+// mergeField merges one field of siblings, the patch's map, into the editor of around, the object's map.
 func (m *Merger) mergeField(editor *node.Editor, around, siblings *node.Node, patch node.Field, parent site) {
+	if m.IfAbsent && patch.Name == "securityContext" {
+		patch.Value = withoutConflictingNonRoot(around, siblings, parent.podUser)
+		if patch.Value == nil {
+			return
+		}
+	}
 	base := editor.Field(patch.Name)
 	at := parent.field(base, patch)
 	at.reordered = patch.Value.Is(node.List) && siblings.Get(orderPrefix+patch.Name) != nil
-	if slices.Contains(parent.keys, patch.Name) && (parent.inNewMap || node.Equal(base.Value, patch.Value)) {
-		at.muted = true // the path says it already
+	switch {
+	case at.place.Role == schema.ContainerList:
+		at.podUser = userOf(nil, around, siblings)
+	case patch.Name == "env":
+		at.envFrom = m.envFromOf(around, siblings, parent)
+	case slices.Contains(parent.keys, patch.Name) && (parent.inNewMap || node.Equal(base.Value, patch.Value)):
+		at.muted = true // the path names the key already
 	}
 	var value *node.Node
 	if isEdit(patch.Value) {
-		if value = m.edit(around, patch, at); value != nil {
-			m.doubtKey(around, siblings, patch, parent)
+		value = m.edit(around, patch, at)
+		if value != nil {
+			m.lintKey(around, siblings, patch, parent)
 		}
 	} else {
-		m.doubt(around, siblings, patch, parent, at)
+		m.lintField(around, siblings, patch, parent, at)
 		value = m.merge(base.Value, patch.Value, at)
 	}
 	editor.Set(node.Field{Name: patch.Name, Key: patch.Key.InPlaceOf(nil), Value: value})

@@ -11,6 +11,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
 // Options say how one patch is applied to one object.
@@ -27,6 +28,8 @@ type Options struct {
 	Usage         *limit.Usage
 	// Rules are the list rules that hold for the object.
 	Rules []*Rule
+	// FindEnvSources returns the ConfigMaps or Secrets of the input that an envFrom entry may refer to. It may be nil.
+	FindEnvSources func(reference manifest.ID) []*manifest.Object
 }
 
 // Merger applies one patch to the places of one object, and keeps the record of it.
@@ -37,6 +40,8 @@ type Merger struct {
 	Searches []Search
 	// UsedRules are the rules that some list of the patch fell under.
 	UsedRules []*Rule
+	// Imports are the variables from envFrom whose values edits have started from.
+	Imports []ImportedVariable
 	// Problems have the patch's line and the field, but not yet the file, patch or object.
 	Problems diag.List
 }
@@ -51,6 +56,10 @@ type site struct {
 	comments []string
 	// keys are the fields that identify the list item here.
 	keys []string
+	// podUser is the runAsUser of the pod around a container, and envFrom the list beside a container's env.
+	podUser, envFrom *node.Node
+	// imported is the value that a new item of env would hide, if an edit starts from it.
+	imported *node.Node
 	// inNewMap is true if the parent is being created, and inNewItem if some list item around is.
 	inNewMap, inNewItem bool
 	// reordered is true for a list that the patch gives a $setElementOrder.
@@ -82,10 +91,10 @@ func isValuesKey(step change.Step) bool {
 	return !step.IsItem && (step.Name == "values" || step.Name == "valuesObject")
 }
 
-// Merge returns the value at a place with the patch applied: base itself if nothing changes, and nil
+// Merge returns the value at a site with the patch applied: the same pointer if nothing changes, and nil
 // if the patch deletes it.
-func (m *Merger) Merge(base, patch *node.Node, place schema.Place, path change.Path) *node.Node {
-	return m.merge(base, patch, site{place: place, path: path, line: patch.Line()})
+func (m *Merger) Merge(base workload.Site, patch *node.Node) *node.Node {
+	return m.merge(base.Value, patch, site{place: base.Place, path: base.Path, line: patch.Line(), podUser: userOf(nil, base.PodSpec)})
 }
 
 func (m *Merger) merge(base, patch *node.Node, at site) *node.Node {

@@ -18,6 +18,7 @@ import (
 type patchFindings struct {
 	searches  []merge.Search
 	usedRules []*merge.Rule
+	imports   []merge.ImportedVariable
 	// containers are the names of all the object's containers, and passedOver those that a container patch did not pick.
 	containers []string
 	passedOver []passedContainer
@@ -55,6 +56,7 @@ func (r *renderer) applyPatch(patch *plan.Patch) {
 				r.usedRules[rule] = true
 			}
 		}
+		r.checkImportedVariables(patch, document, attempts)
 		r.reportMisses(patch, document, attempts)
 		r.noteDocument(patch, document, attempts)
 	}
@@ -111,8 +113,10 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEdi
 			return edited
 		}
 	}
+	findEnvSources := r.envSourceFinder()
 	return func(a *patchAttempt, root workload.Site) *node.Node {
 		m := merging{patchAttempt: a, merger: r.newMerger(patch, a), fragment: document.Merge}
+		m.merger.FindEnvSources = findEnvSources
 		var edited *node.Node
 		switch patch.Scope {
 		case plan.Objects:
@@ -123,7 +127,7 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEdi
 			edited = m.containers(root, patch.Containers)
 		}
 		a.changes, a.lists, a.found.searches, a.problems = m.merger.Changes, m.merger.Lists, m.merger.Searches, m.merger.Problems
-		a.found.usedRules = m.merger.UsedRules
+		a.found.usedRules, a.found.imports = m.merger.UsedRules, m.merger.Imports
 		return edited
 	}
 }

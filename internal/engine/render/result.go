@@ -59,6 +59,8 @@ type History struct {
 	// unpatched is the object after variables. failed is true if a patch could not be applied to it.
 	unpatched *manifest.Object
 	failed    bool
+	// importedBy has the keys of a ConfigMap that an edit of a container's env has started from, and that patch.
+	importedBy map[string]*plan.Patch
 	// matchedBy and changedBy are the last steps that counted it.
 	matchedBy, changedBy *Outcome
 	// substituted is the object with its variables filled, if it could be read only so, and written its

@@ -19,7 +19,7 @@ type merging struct {
 
 func (m merging) at(site workload.Site, patch *node.Node) *node.Node {
 	m.reached = true
-	return m.merger.Merge(site.Value, patch, site.Place, site.Path)
+	return m.merger.Merge(site, patch)
 }
 
 func (m merging) object(root workload.Site) *node.Node {

@@ -23,6 +23,8 @@ type Site struct {
 	Index int
 	// Template is the pod template around a container, or nil.
 	Template *node.Node
+	// PodSpec is the map that holds a container's list, or nil. A custom resource may have one without a template.
+	PodSpec *node.Node
 }
 
 // Name returns a container's name, which may be empty.
@@ -39,7 +41,11 @@ func Open(object *manifest.Object, catalog *schema.Catalog, usage *limit.Usage) 
 func (s Site) Child(name string) Site { return s.child(s.Value.Field(name).Value, name) }
 
 func (s Site) child(value *node.Node, name string) Site {
-	return Site{Value: value, Place: s.Place.Field(name, value), Path: s.Path.Field(name), Field: name, Template: s.Template}
+	child := Site{Value: value, Place: s.Place.Field(name, value), Path: s.Path.Field(name), Field: name, Template: s.Template, PodSpec: s.PodSpec}
+	if child.Place.Role == schema.ContainerList {
+		child.PodSpec = s.Value
+	}
+	return child
 }
 
 // Item returns the site of an item of a list.
