@@ -180,7 +180,7 @@ func (m *Merger) adopt(inner *Merger, at site) {
 	}
 	for _, search := range inner.Searches {
 		if search.Kind != PossibleTypo {
-			m.Searches = append(m.Searches, Search{Kind: search.Kind, Part: search.Part, Wanted: change.Masked, Found: search.Found, Path: at.path})
+			m.Searches = append(m.Searches, Search{Kind: search.Kind, Part: search.Part, Wanted: change.Masked, Found: search.Found, Path: at.path, InSecret: true})
 		}
 	}
 }

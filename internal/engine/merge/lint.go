@@ -15,7 +15,7 @@ func (m *Merger) lintField(base, patch *node.Node, field node.Field, parent, at 
 	switch {
 	case field.Value.Kind == node.Null && at.keepsNull():
 	case field.Value.Kind == node.Null || field.Value.Get(PatchDirective).Value() == Delete:
-		m.lintRemoval(base, patch, field, parent, at)
+		m.lintRemoval(base, field, parent, at)
 	case existing.Is(node.String) && !field.Value.IsScalar() && !m.IfAbsent:
 		if strings.Contains(strings.TrimSpace(existing.Text), "\n") {
 			m.report(at, diag.Note, "%s replaces a string of several lines", field.Value.Kind).
@@ -37,7 +37,7 @@ func (m *Merger) lintKey(base, patch *node.Node, field node.Field, parent site) 
 	}
 }
 
-func (m *Merger) lintRemoval(base, patch *node.Node, field node.Field, parent, at site) {
+func (m *Merger) lintRemoval(base *node.Node, field node.Field, parent, at site) {
 	existing, isBlank := base.Get(field.Name), field.Value.Kind == node.Null && field.Value.Text == ""
 	if isBlank && !existing.Absent() && !m.IfAbsent {
 		m.report(at, diag.Note, "the key is left blank, which removes it").Hint = "write null if that is meant; else give it a value, or take it out"
@@ -46,8 +46,6 @@ func (m *Merger) lintRemoval(base, patch *node.Node, field node.Field, parent, a
 	search.Found = existing != nil || parent.place.HasField(field.Name)
 	if parent.place.IsNativeStruct() {
 		search.Kind, search.Present = FieldOfType, func() []string { return slices.Concat(base.Names(), parent.place.NativeFields()) }
-	} else if isBlank && patch.IsFlow() {
-		search.Found = existing != nil // any key fits a map of labels, but this is what {a: b,c} leaves
 	}
 	m.Searches = append(m.Searches, search)
 }

@@ -55,6 +55,13 @@ func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 	editor := base.Edit()
 	m.eachListDirective(editor, patch, deletePrefix, at, m.deleteValues)
 	for _, field := range patch.Fields {
+		if patch.IsBareKey(field) {
+			exists := editor.Field(field.Name).Value != nil
+			m.searchedForBareKey(field, exists, at)
+			if !exists {
+				continue // it may be half of a password, which must not become a path in the record
+			}
+		}
 		if !isDirective(field.Name) && (!m.IfAbsent || fillsAGap(base, field, at)) {
 			m.mergeField(editor, base, patch, field, at)
 		}

@@ -3,6 +3,7 @@ package merge
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -24,6 +25,8 @@ const (
 	FieldOfType
 	// FieldToRemove is for a removal anywhere else.
 	FieldToRemove
+	// BareKey is for a key without a value inside {...}, which is a mistake unless it removes something.
+	BareKey
 	// ValueOfList is for a value that a directive orders or deletes.
 	ValueOfList
 	// PossibleTypo is for a name that no schema vouches for, which is a slip if it is near another.
@@ -39,6 +42,8 @@ type Search struct {
 	Wanted string
 	Found  bool
 	Path   change.Path
+	// InSecret is true if Wanted may be part of a Secret's value, and so must not be shown.
+	InSecret bool
 	// Present gives the names that were there instead. It may be nil.
 	Present func() []string
 }
@@ -57,9 +62,16 @@ func (s Search) Miss(present []string) (problem diag.Diagnostic, isFault bool) {
 		problem = diag.Errorf(at, "the wildcard %q matches no item", s.Wanted).
 			WithHint("the items there are: %s\n%s", listOrNone(diag.ByNearness(s.Wanted, present)), MayBeAbsent)
 	case FieldOfType:
-		problem = diag.Errorf(at, "the patch removes %q, which is no field here", s.Wanted).WithHint("%s\n%s", diag.Suggest(s.Wanted, present), commaHint)
+		problem = diag.Errorf(at, "the patch removes %q, which is no field here", s.Wanted).WithHint("%s", diag.Suggest(s.Wanted, present))
 	case FieldToRemove:
-		problem = diag.Notef(at, "there is no %q for the null or delete to remove", s.Wanted).WithHint("the keys there are: %s\n%s", listOrNone(diag.ByNearness(s.Wanted, present)), removalHint(s.Path))
+		problem = diag.Notef(at, "there is no %q for the null or delete to remove", s.Wanted).WithHint("the keys there are: %s%s", listOrNone(diag.ByNearness(s.Wanted, present)), helmNullHint(s.Path))
+	case BareKey:
+		key := "the key " + strconv.Quote(s.Wanted)
+		if s.InSecret {
+			key = "a key"
+		}
+		problem = diag.Errorf(at, "%s has no value, and there is nothing for it to remove", key).
+			WithHint("%s\nto remove a key that may be absent, write null", commaHint)
 	case ValueOfList:
 		problem = diag.Notef(at, "the list has no %s", s.Wanted).WithHint("%s", diag.Suggest(s.Wanted, present))
 	case PossibleTypo:
@@ -78,17 +90,21 @@ const MayBeAbsent = "if it may be absent, set optional: true"
 
 const commaHint = "inside {...} a comma ends a value: put quotes around a value that has one"
 
-func removalHint(path change.Path) string {
+func helmNullHint(path change.Path) string {
 	if slices.ContainsFunc(path, isValuesKey) {
-		return "to hand Helm a null, write the values beneath $patch: replace"
+		return "\nto hand Helm a null, write the values beneath $patch: replace"
 	}
-	return commaHint
+	return ""
 }
 
 func (m *Merger) searchedToDelete(item *node.Node, wanted string, found bool, at site) {
 	if !m.IfAbsent {
 		m.Searches = append(m.Searches, Search{Kind: ItemToDelete, Part: item, Wanted: wanted, Found: found, Path: at.path})
 	}
+}
+
+func (m *Merger) searchedForBareKey(field node.Field, found bool, at site) {
+	m.Searches = append(m.Searches, Search{Kind: BareKey, Part: field.Key, Wanted: field.Key.Text, Found: found, Path: at.path, InSecret: m.Object.IsSecret()})
 }
 
 func (m *Merger) searchedForValue(value *node.Node, found bool, list *node.Node, at site) {

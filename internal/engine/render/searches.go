@@ -33,7 +33,8 @@ func failedSearches(attempts []*patchAttempt) []*failedSearch {
 				all = append(all, known[key])
 			}
 			total := known[key]
-			if total.Found = total.Found || search.Found; !total.Found {
+			total.Found, total.InSecret = total.Found || search.Found, total.InSecret || search.InSecret
+			if !total.Found {
 				total.tries, total.objects = append(total.tries, search), append(total.objects, a.object.String())
 			}
 		}
@@ -60,9 +61,10 @@ func (s *failedSearch) present() []string {
 
 func (r *renderer) reportSearches(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) {
 	for _, search := range failedSearches(attempts) {
-		// A field that no type has is a fault of the patch itself, whatever it may match.
+		// An unknown field and a bare key are mistakes in the patch itself, which optional does not excuse.
 		isValidation := search.Kind == merge.FieldOfType
-		if isValidation && r.Validation == v1alpha1.PolicyIgnore || !isValidation && patch.Optional {
+		isExcused := patch.Optional && !isValidation && search.Kind != merge.BareKey
+		if isExcused || isValidation && r.Validation == v1alpha1.PolicyIgnore {
 			continue
 		}
 		problem, isFault := search.Miss(search.present())
