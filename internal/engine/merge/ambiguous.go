@@ -13,6 +13,10 @@ import (
 func (k *keyedMerge) missingKey(item *node.Node, at site) {
 	problem := k.fail(at, "an item has none of the list's keys: %s", diag.Join(k.keys.Names))
 	problem.Hint = "add its key to the item"
+	if at.place.Role == schema.ContainerList {
+		problem.Hint = `name the container; to patch all of them, write name: "*", or use containerPatches`
+		return
+	}
 	if names := item.With(PatchDirective, nil).Names(); len(names) > 0 {
 		problem.Hint += ", or choose keys with $keys or listRules; it has: " + diag.Join(names)
 	}

@@ -1,8 +1,11 @@
 package merge
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
@@ -20,24 +23,59 @@ func (m *Merger) readListPatch(list *node.Node, at site) (patch listPatch, ok bo
 	for _, item := range list.Elements() {
 		at.line = item.Line()
 		directive := item.Get(PatchDirective)
-		bare := len(item.Fields) > 0 && !slices.ContainsFunc(item.Fields, func(field node.Field) bool {
-			return field.Name != PatchDirective && field.Name != keysDirective && field.Name != alwaysDirective
-		})
-		switch {
-		case bare:
+		switch stray := strayKey(item); {
+		case len(item.Fields) > 0 && !slices.ContainsFunc(item.Fields, isData):
 			m.readListDirective(&patch, item, at)
+		case stray != "":
+			m.reportStrayKey(stray, directive, at)
 		case directive.Value() == Delete:
 			patch.deletes = append(patch.deletes, item)
 		case directive != nil && directive.Value() != string(Merge) && directive.Value() != string(Replace):
 			m.unknownDirective(directive, at)
-		case directive != nil && (item.Get(keysDirective) != nil || item.Get(alwaysDirective) != nil):
-			m.fail(at, "%s or %s stands in an item with other fields", keysDirective, alwaysDirective).
-				Hint = "give the directive an item of its own: start the next field with a dash"
 		default:
 			patch.items = append(patch.items, item)
 		}
 	}
 	return patch, !m.Problems[problems:].Failed()
+}
+
+// isData is false for the fields of a list's directive item.
+func isData(field node.Field) bool {
+	return field.Name != PatchDirective && field.Name != keysDirective && field.Name != alwaysDirective
+}
+
+// strayKey returns the first other key of an item that can only be meant as the list's directive, or "".
+func strayKey(item *node.Node) string {
+	strategy, i := Strategy(item.Get(PatchDirective).Value()), slices.IndexFunc(item.Fields, isData)
+	if i < 0 || !strategy.known() {
+		return ""
+	}
+	// merge and replace may also stand in an ordinary item.
+	field := item.Fields[i]
+	isOnlyForLists := strategy != Merge && strategy != Replace || item.Get(keysDirective) != nil || item.Get(alwaysDirective) != nil
+	looksLikeOption := strings.HasPrefix(field.Name, "$") || strategy == Merge && field.Name == "keys" && field.Value.Is(node.List)
+	if isOnlyForLists || len(item.Fields) == 2 && looksLikeOption && optionNear(field.Name) != "" {
+		return field.Name
+	}
+	return ""
+}
+
+// optionNear returns the option of a list directive that a key may be a typo for, or "".
+func optionNear(key string) string {
+	for _, option := range []string{keysDirective, alwaysDirective} {
+		if diag.Distance(key, option) <= 1 || strings.HasPrefix(key, "$") && diag.Distance(key, option) == 2 {
+			return option
+		}
+	}
+	return ""
+}
+
+func (m *Merger) reportStrayKey(key string, directive *node.Node, at site) {
+	problem := m.fail(at, "the list directive $patch: %s has no field %q", directive, key)
+	problem.Hint = "give the directive an item of its own: start the next field with a dash"
+	if option := optionNear(key); option != "" {
+		problem.Hint = fmt.Sprintf("did you mean %q?", option)
+	}
 }
 
 func (m *Merger) readListDirective(patch *listPatch, item *node.Node, at site) {
