@@ -93,11 +93,8 @@ func (m *Merger) editText(text string, edit textedit.Edit, at site) string {
 		m.fail(at, "the value is not UTF-8 text, and cannot be edited").Hint = "replace it whole"
 		return text
 	}
-	edited, parts, err := edit.Apply(text, &m.Usage.Growth)
+	edited, parts, err := edit.Apply(text, m.Usage)
 	m.failWith(err, at)
-	if edited != text && edit.JoinsLines(text) {
-		m.report(at, diag.Note, "the text does not end with a line break, so this goes on its last line").Hint = `to start a new line, begin with "\n"`
-	}
 	for _, part := range parts {
 		m.record(part.Before, part.After, at.item(part.Name, nil, edit.Argument))
 		if edit.Operation == textedit.Remove {

@@ -41,7 +41,10 @@ func TestEditsOfText(t *testing.T) {
 		"prepend":                    edits("b\n", `prepend: "a\n"`, "a\nb\n"),
 		"lines that are there":       edits("a\nb\nc\n", `append: "b\n"`, "a\nb\nc\n").saying("no effect"),
 		"part of a line is not":      edits("ab\nc\n", `append: "b\n"`, "ab\nc\nb\n"),
-		"lines run together":         edits("a", `append: "b\n"`, "ab\n").saying("note:", "last line"),
+		"nor at the end":             edits("#b\n", `append: "b\n"`, "#b\nb\n"),
+		"lines start on their own":   edits("a", `append: "b\n"`, "a\nb\n"),
+		"part of a line joins it":    edits("a", `append: " b"`, "a b"),
+		"matches on a long line":     edits(strings.Repeat("é", 300)+"a"+strings.Repeat("é", 300)+"aa", "replace: [{old: a, new: b}]", strings.Repeat("é", 300)+"b"+strings.Repeat("é", 300)+"bb"),
 		"another separator":          edits("-a  -b\n", "add: [-b, -c], separator: ' '", "-a  -b -c\n"),
 		"lines as items":             edits("a\nb\n", `remove: [b], separator: "\n"`, "a\n"),
 		"an item of several":         edits("a,", "add: ['a, b', 8080]", "a,b,8080"),
@@ -74,22 +77,24 @@ func TestEditsOfDocuments(t *testing.T) {
 	}
 	changed := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(wide) }
 	check(t, map[string]rule{
-		"a value":         edits(wide, "merge: {server: {port: 90}}", changed("port:   80   #", "port: 90 #")),
-		"a removal":       edits(wide, "merge: {server: {port: null}}", changed("    port:   80   # old\n", "")),
-		"new maps":        edits(wide, "merge: {log: {to: {files: [a]}}}", changed("# end", "log:\n    to:\n        files:\n          - a\n# end")),
-		"inside items":    edits(wide, keyed("{name: a, tls: yes}, {name: b, x: 1}"), changed("tls: no", "tls: yes", "name: b\n", "name: b\n        x: 1\n")),
-		"items":           edits(wide, keyed("{name: b, $patch: delete}, {name: c}"), changed("      -\n        name: b\n", "      - name: c\n")),
-		"an item's first": edits(wide, "merge: [{op: remove, path: /server/hosts/0/name}]", changed("name: a   # first\n        ", "")),
-		"line ends":       edits("a: 1\r\nb: 2", "merge: {c: 3}", "a: 1\r\nb: 2\r\nc: 3"),
-		"only comments":   edits("# none yet\n", "merge: {a: 1}", "# none yet\na: 1\n"),
-		"an alias stays":  edits("a: &x {b: 1}\nc: *x\nd: 1\n", "merge: {d: 2}", "a: &x {b: 1}\nc: *x\nd: 2\n"),
-		"or is expanded":  edits("a: &x\n    b: 1\nc: *x\n", "merge: {a: {b: 2}}", "a:\n    b: 2\nc:\n    b: 1\n"),
-		"compact JSON":    edits(`{"b":[1],"a":"\u003c"}`, "merge: {c: {d: ['<', 1.0]}, b: [{$patch: append}, 2]}", `{"b":[1,2],"a":"\u003c","c":{"d":["<",1.0]}}`),
-		"JSON with tabs":  edits("{\n\t\"a\": [1, 2],\n\t\"b\": 1\n}\n", "merge: {b: null, c: {d: on}}", "{\n\t\"a\": [1, 2],\n\t\"c\": {\n\t\t\"d\": true\n\t}\n}\n"),
-		"ifAbsent":        {input: holding("a: 1\n"), spec: editing("merge: {a: 2, b: 2}", ifAbsent), want: holding("a: 1\nb: 2\n")},
-		"list rules":      {input: holding("b: [1]\n"), spec: "listRules: [{path: data.a.b, strategy: append}], " + editing("merge: {b: [2]}"), want: holding("b: [1, 2]\n")},
-		"other text":      {input: holding("[a]\nb=1\n"), spec: editing("merge: {b: 2}"), says: says("not one YAML or JSON document", "with replace")},
-		"two documents":   {input: holding("a: 1\n---\nb: 1\n"), spec: editing("merge: {b: 2}"), says: says("line 3")},
+		"a value":              edits(wide, "merge: {server: {port: 90}}", changed("port:   80   #", "port: 90 #")),
+		"a removal":            edits(wide, "merge: {server: {port: null}}", changed("    port:   80   # old\n", "")),
+		"new maps":             edits(wide, "merge: {log: {to: {files: [a]}}}", changed("# end", "log:\n    to:\n        files:\n          - a\n# end")),
+		"inside items":         edits(wide, keyed("{name: a, tls: yes}, {name: b, x: 1}"), changed("tls: no", "tls: yes", "name: b\n", "name: b\n        x: 1\n")),
+		"items":                edits(wide, keyed("{name: b, $patch: delete}, {name: c}"), changed("      -\n        name: b\n", "      - name: c\n")),
+		"an item's first":      edits(wide, "merge: [{op: remove, path: /server/hosts/0/name}]", changed("name: a   # first\n        ", "")),
+		"line ends":            edits("a: 1\r\nb: 2", "merge: {c: 3}", "a: 1\r\nb: 2\r\nc: 3"),
+		"below a block scalar": edits("a:   1\nb: |\n  x", "merge: {c: 3}", "a:   1\nb: |-\n  x\nc: 3"),
+		"above a block scalar": edits("a: 1\nb: >\n  x", "merge: {a: 3}", "a: 3\nb: >\n  x"),
+		"only comments":        edits("# none yet\n", "merge: {a: 1}", "# none yet\na: 1\n"),
+		"an alias stays":       edits("a: &x {b: 1}\nc: *x\nd: 1\n", "merge: {d: 2}", "a: &x {b: 1}\nc: *x\nd: 2\n"),
+		"or is expanded":       edits("a: &x\n    b: 1\nc: *x\n", "merge: {a: {b: 2}}", "a:\n    b: 2\nc:\n    b: 1\n"),
+		"compact JSON":         edits(`{"b":[1],"a":"\u003c"}`, "merge: {c: {d: ['<', 1.0]}, b: [{$patch: append}, 2]}", `{"b":[1,2],"a":"\u003c","c":{"d":["<",1.0]}}`),
+		"JSON with tabs":       edits("{\n\t\"a\": [1, 2],\n\t\"b\": 1\n}\n", "merge: {b: null, c: {d: on}}", "{\n\t\"a\": [1, 2],\n\t\"c\": {\n\t\t\"d\": true\n\t}\n}\n"),
+		"ifAbsent":             {input: holding("a: 1\n"), spec: editing("merge: {a: 2, b: 2}", ifAbsent), want: holding("a: 1\nb: 2\n")},
+		"list rules":           {input: holding("b: [1]\n"), spec: "listRules: [{path: data.a.b, strategy: append}], " + editing("merge: {b: [2]}"), want: holding("b: [1, 2]\n")},
+		"other text":           {input: holding("[a]\nb=1\n"), spec: editing("merge: {b: 2}"), says: says("not one YAML or JSON document", "with replace")},
+		"two documents":        {input: holding("a: 1\n---\nb: 1\n"), spec: editing("merge: {b: 2}"), says: says("line 3")},
 	})
 }
 
@@ -176,4 +181,67 @@ func TestAnEditOfADocumentChangesOnlyTheFieldThatItNames(t *testing.T) {
 			require.True(t, before[j] == after[j] || strings.Contains(after[j], `"changed"`), "%s\n%s", text, edited)
 		}
 	}
+}
+
+// blockScalar returns a block scalar of any style for a key or a dash in the given column.
+func (g generator) blockScalar(column int) string {
+	header := []string{"|", ">"}[g.IntN(2)] + []string{"", "2"}[g.IntN(2)] + []string{"", "-", "+"}[g.IntN(3)] + []string{"", " # why"}[g.IntN(2)]
+	text := []string{"one", "one\ntwo", "one\n\n  more\n# three", "one: 1\n- two "}[g.IntN(4)]
+	indent := "\n" + strings.Repeat(" ", column+2)
+	return header + indent + strings.ReplaceAll(text, "\n", indent) + strings.Repeat("\n", 1+g.IntN(3)/2*g.IntN(3))
+}
+
+// textWithBlockScalars returns YAML with the keys a, b and c in some order: a scalar, a map and a list.
+func (g generator) textWithBlockScalars() string {
+	value := func(column int) string {
+		if g.IntN(4) == 0 {
+			return "plain\n"
+		}
+		return g.blockScalar(column)
+	}
+	entries := []string{"a: " + value(0), "b:\n  x: " + value(2) + "  z: " + value(2), "c:\n- " + value(0) + "- k: " + value(2)}
+	g.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+	text := "# top\n" + strings.Join(entries, []string{"", "# between\n"}[g.IntN(2)])
+	if g.IntN(2) == 0 {
+		text = strings.TrimRight(text, "\n")
+	}
+	if g.IntN(8) == 0 {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
+}
+
+func TestAMergeEditKeepsEveryValueThatItDoesNotName(t *testing.T) {
+	g := newGenerator(16)
+	for range 1500 {
+		text := g.textWithBlockScalars()
+		var want, got fields
+		require.NoError(t, yaml.Unmarshal([]byte(text), &want), text)
+		var value any = []string{"word", "line\n", "two\nlines", "kept\n\n"}[g.IntN(4)]
+		var change fields
+		switch key := []string{"a", "new", "x", "z", "inner", "c"}[g.IntN(6)]; key {
+		case "c":
+			items, _ := want[key].([]any)
+			want[key], change = append(items, value), fields{key: []any{fields{"$patch": "append"}, value}}
+		case "a", "new":
+			change = fields{key: setOrRemove(g, want, key, value)}
+		default:
+			inner, _ := want["b"].(fields)
+			change = fields{"b": fields{key: setOrRemove(g, inner, key, value)}}
+		}
+		edited := textOf(t, patched(t, holding(text), "data: {a: {$patch: edit, merge: "+toJSON(t, change)+"}}", nil, ""))
+		require.NoError(t, yaml.Unmarshal([]byte(edited), &got), edited)
+		require.Equal(t, want, got, "%s on %q gives %q", toJSON(t, change), text, edited)
+		require.Contains(t, edited, "# top")
+	}
+}
+
+// setOrRemove changes a key of a map, and returns the value that asks for this in a patch.
+func setOrRemove(g generator, in fields, key string, value any) any {
+	if in[key] != nil && g.IntN(2) == 0 {
+		delete(in, key)
+		return nil
+	}
+	in[key] = value
+	return value
 }

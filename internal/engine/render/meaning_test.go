@@ -105,7 +105,7 @@ func TestItemsThatRepeat(t *testing.T) {
 
 func TestRemovalsOfNoField(t *testing.T) {
 	check(t, map[string]rule{
-		"in a custom resource's container": {input: pot("containers: [{name: app}]"), spec: patchApp("env: [{name: A, value: a,b}]"), says: says(`removes "b"`, "quotes")},
+		"in a custom resource's container": {input: pot("containers: [{name: app}]"), spec: patchApp("env: [{name: A, value: a,b}]"), says: says(`"b" has no value`, "quotes")},
 		"even if optional":                 {input: app(""), spec: patchApp("ttty: null", "optional: true"), says: says(`did you mean "tty"?`)},
 		"it follows validation":            {input: app(""), spec: "validation: Warn, " + patchApp("ttty: null"), want: app(""), says: says("warning:", "ttty")},
 		"a field that upstream mistyped":   {input: app("ttty: true"), spec: patchApp("ttty: null"), want: app("")},

@@ -67,7 +67,7 @@ func TestLists(t *testing.T) {
 		},
 		"a rule holds only for its target": {
 			input: coats, spec: "listRules: [{target: {kind: Pan}, path: spec.coats, keys: [name]}], " + patchSpec("coats: [{name: c}]"),
-			says: says("loses 2 of its 2 items", "{$patch: merge, $keys: [name]}", `path: "spec.coats", keys: [name]`),
+			says: says("loses 2 of its 2 items", "{$patch: append}", `path: "spec.coats", strategy: append`),
 		},
 		"a comment in the patch": {
 			input: coats, want: pot("coats: [{name: a, depth: 1}, {name: b, depth: 2}]"),

@@ -1,7 +1,6 @@
 package render_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/patchset-dev/patchset/internal/fixture"
@@ -12,7 +11,6 @@ func TestNotes(t *testing.T) {
 		return rule{input: input, spec: "strict: true, " + spec, want: want, says: append(texts, "note:")}
 	}
 	secret := func(fields string) string { return object("v1", "Secret", fields+"\nstringData: {a: hunter2}") }
-	labelled := func(labels string) string { return strings.Replace(pot(""), "kiln}", "kiln, labels: {"+labels+"}}", 1) }
 	check(t, map[string]rule{
 		"an exclusion near a name": noted(pot(""), "patches: [{target: {exclude: [{name: klin}]}, patch: 'spec: {a: 1}'}]", pot("a: 1"), "name: kiln?"),
 		"of pod security":          noted(app(""), "podSecurity: {level: baseline, exclude: [{kind: pod}]}", app(""), "kind: Pod?"),
@@ -22,7 +20,6 @@ func TestNotes(t *testing.T) {
 		"a flag":                   noted(app("args: [--leader-elect]"), patchApp("args: [{$patch: flags}, --leader-elcet]"), app("args: [--leader-elect, --leader-elcet]"), "beside"),
 		"a gate": noted(app("args: [--feature-gates=Machines=true]"), patchApp("args: [{$patch: flags}, --feature-gates=Machnes=false]"),
 			app("args: ['--feature-gates=Machines=true,Machnes=false']"), `"Machines"`),
-		"half a label":    noted(pot(""), patch("metadata: {labels: {a: b,c}}"), labelled("a: b"), `"c"`, "quotes"),
 		"a null for Helm": noted(pot("values: {}"), patchSpec("values: {a: null, b: 1}"), pot("values: {b: 1}"), "$patch: replace"),
 		"a skipped run":   noted(pot("a: [b]"), patchSpec("a: [{$patch: append}, b], c: 1"), pot("a: [b], c: 1"), "$always"),
 		"a missed order":  noted(pot("a: [b, c]"), patchSpec("$setElementOrder/a: [c, b, d]"), pot("a: [c, b]"), "has no d"),
@@ -34,7 +31,7 @@ func TestNotes(t *testing.T) {
 		"or hide them":               {input: pot("timeout: 1"), spec: "notes: Fail, " + patchSpec("timeuot: 2", "options: {notes: Ignore}"), want: pot("timeout: 1, timeuot: 2")},
 		"an optional patch has none": {input: pot("timeout: 1"), spec: patchSpec("timeuot: 2", "optional: true"), want: pot("timeout: 1, timeuot: 2")},
 		"a rename is meant":          {input: pot("timeout: 1"), spec: patchSpec("timeuot: 2, timeout: null"), want: pot("timeuot: 2")},
-		"a schema vouches": {
+		"a schema declares it": {
 			input: fixture.Stream(potCRD("host: {}, hosts: {}"), pot("host: a")), spec: patchSpec("hosts: b"), want: fixture.Stream(potCRD("host: {}, hosts: {}"), pot("host: a, hosts: b")),
 		},
 		"a made-up identity": {input: pot(""), spec: patch("{apiVersion: v1, kind: Any, metadata: {name: any}, spec: {a: 1}}"), want: pot("a: 1")},

@@ -101,7 +101,7 @@ func toYAML(t *testing.T, value any) string {
 
 func patched(t *testing.T, input, patchText string, files fixture.Files, settings string) string {
 	t.Helper()
-	result := renderWith(t, input, "validation: Ignore, "+settings+patch(patchText), files)
+	result := renderWith(t, input, "validation: Ignore, listLoss: Warn, "+settings+patch(patchText), files)
 	require.NoError(t, result.Diagnostics.Err(), "%s\n%s", input, patchText)
 	return result.Manifests.String()
 }
@@ -257,7 +257,7 @@ func TestTheResultIsTheSameForAnyNumberOfCores(t *testing.T) {
 	for i := range 60 {
 		documents = append(documents, strings.Replace(toYAML(t, g.deployment()), "name: kiln", fmt.Sprint("name: kiln-", i), 1))
 	}
-	settings := fmt.Sprintf("validation: Warn, podSecurity: {level: restricted, fix: true}, containerPatches: [{patch: '{args: [z], bad: 1, worse: 2}'}], "+
+	settings := fmt.Sprintf("validation: Warn, listLoss: Warn, podSecurity: {level: restricted, fix: true}, containerPatches: [{patch: '{args: [z], bad: 1, worse: 2}'}], "+
 		"patches: [{target: {kind: Deployment}, patch: %q}]", toJSON(t, g.forPatch().deployment()))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	var outcomes []string

@@ -1,6 +1,7 @@
 package textedit
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 
 // Document is a text that holds YAML or JSON.
 type Document struct {
-	// Root is nil for a text of comments at most. Its keys are as spelled, since it is not Kubernetes that reads them.
+	// Root is nil if the text has only comments. Its keys are as spelled, since an application reads them, not Kubernetes.
 	Root     *node.Node
 	Warnings diag.List
 
@@ -42,8 +43,22 @@ func ParseDocument(text string, usage *limit.Usage) (Document, error) {
 	case trees[0].Root.IsScalar():
 		return d, diag.Errorf(trees[0].Start, "it reads as %s, not as a map or list", trees[0].Root.Kind)
 	}
-	d.Root, d.Warnings = trees[0].Root.KeysAsSpelled(), problems
+	root := trees[0].Root
+	if !d.isJSON && !strings.HasSuffix(body, "\n") && strings.ContainsAny(body, "|>") {
+		root = cmp.Or(parseUnterminated(body, usage), root)
+	}
+	d.Root, d.Warnings = root.KeysAsSpelled(), problems
 	return d, nil
+}
+
+// parseUnterminated reads a text without a final line break as the application will. manifest.Trees adds
+// one, which would become part of a block scalar at the end. It returns nil for a text with empty documents.
+func parseUnterminated(text string, usage *limit.Usage) *node.Node {
+	parsed, err := node.Parse(strings.ReplaceAll(text, "\r\n", "\n"), diag.Position{Line: 1}, usage)
+	if err != nil {
+		return nil
+	}
+	return parsed.Root
 }
 
 // With returns the text with another root, which shares with the old one all that is unchanged.

@@ -76,18 +76,19 @@ func (e *Edit) readArgument() (err error) {
 	return err
 }
 
-// Part is a piece of the text that an edit asked for. A nil value is an absent one.
+// Part is a piece of the text before and after an edit. A nil value is an absent one.
 type Part struct {
-	// Name is the same for the part in any text.
+	// Name identifies the part, whichever text the edit is applied to.
 	Name          string
 	Before, After *node.Node
 }
 
-// Apply does any operation but Merge. It charges nothing, but makes no text larger than the budget has room for.
-func (e Edit) Apply(text string, growth *limit.Budget) (string, []Part, error) {
+// Apply does any operation but Merge. The caller charges for the text's growth, which Apply only keeps within
+// the budget.
+func (e Edit) Apply(text string, usage *limit.Usage) (string, []Part, error) {
 	switch e.Operation {
 	case Replace:
-		return e.replace(text, growth)
+		return e.replace(text, usage)
 	case Add:
 		edited, parts := e.add(text)
 		return edited, parts, nil
@@ -100,23 +101,37 @@ func (e Edit) Apply(text string, growth *limit.Budget) (string, []Part, error) {
 	}
 }
 
+// extend appends or prepends text, unless it is there already.
 func (e Edit) extend(text string) (string, Part) {
 	more := e.Argument.Text
 	part := Part{Name: string(e.Operation), After: node.NewString(more)}
-	lines := strings.ReplaceAll("\n"+text+"\n", "\r\n", "\n")
-	switch whole := strings.Trim(more, "\n"); {
-	case whole != "" && strings.Contains(lines, "\n"+whole+"\n"),
-		e.Operation == Append && strings.HasSuffix(text, more), e.Operation == Prepend && strings.HasPrefix(text, more):
+	switch {
+	case e.isPresentIn(text):
 		part.Before = part.After
 		return text, part
-	case e.Operation == Append:
-		return text + more, part
+	case e.Operation == Prepend:
+		return more + text, part
+	case e.addsLines() && text != "" && !strings.HasSuffix(text, "\n") && !strings.HasPrefix(more, "\n"):
+		return text + "\n" + more, part
 	}
-	return more + text, part
+	return text + more, part
 }
 
-// JoinsLines reports whether the edit is of whole lines, and yet would run one into a line of the text.
-func (e Edit) JoinsLines(text string) bool {
+// addsLines reports whether the text to add is whole lines, rather than a part of one.
+func (e Edit) addsLines() bool {
+	return strings.HasSuffix(e.Argument.Text, "\n") && strings.Trim(e.Argument.Text, "\r\n") != ""
+}
+
+// isPresentIn reports whether the text to add is there as whole lines. A part of a line also counts
+// if it is at the end where it would go.
+func (e Edit) isPresentIn(text string) bool {
 	more := e.Argument.Text
-	return e.Operation == Append && text != "" && !strings.HasSuffix(text, "\n") && strings.HasSuffix(more, "\n") && !strings.HasPrefix(more, "\n")
+	lines := strings.Trim(strings.ReplaceAll(more, "\r\n", "\n"), "\n")
+	switch {
+	case lines != "" && strings.Contains(strings.ReplaceAll("\n"+text+"\n", "\r\n", "\n"), "\n"+lines+"\n"):
+		return true
+	case e.Operation == Prepend:
+		return strings.HasPrefix(text, more)
+	}
+	return !e.addsLines() && strings.HasSuffix(text, more)
 }

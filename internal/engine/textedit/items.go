@@ -42,7 +42,7 @@ func setOf(items []string) map[string]bool {
 	return set
 }
 
-// cutEnd parts a text from the line breaks that end it, which stay at its end.
+// cutEnd splits off the trailing line breaks, which stay at the end of the edited text.
 func cutEnd(text string) (body, end string) {
 	body = strings.TrimRight(text, "\r\n")
 	return body, text[len(body):]
@@ -89,8 +89,8 @@ func (e Edit) remove(text string) (string, []Part) {
 
 var word = regexp.MustCompile(`\S+`)
 
-// without takes the unwanted out of what stands between two separators. Between spaces, that may be
-// several words on lines of their own.
+// without removes unwanted items from the piece between two separators. If the separator is a space, a
+// piece may hold several words with line breaks between them.
 func (e Edit) without(piece string, unwanted map[string]bool) string {
 	if unwanted[strings.TrimSpace(piece)] {
 		return ""

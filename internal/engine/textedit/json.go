@@ -8,7 +8,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// jsonStyle is how a text is laid out, for what is written anew.
+// jsonStyle is how a text is laid out, so that new entries match it.
 type jsonStyle struct {
 	// step is one level of indentation. It is empty for a text of one line.
 	step, colon, comma string

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -59,9 +60,9 @@ func (r *replacement) compile() (err error) {
 	return nil
 }
 
-func (e Edit) replace(text string, growth *limit.Budget) (string, []Part, error) {
+func (e Edit) replace(text string, usage *limit.Usage) (string, []Part, error) {
 	var parts []Part
-	most := int64(len(text)) + growth.Left()
+	most := int64(len(text)) + usage.Growth.Left()
 	for _, r := range e.replacements {
 		matches := r.old.FindAllStringSubmatchIndex(text, limit.Values)
 		switch {
@@ -70,10 +71,15 @@ func (e Edit) replace(text string, growth *limit.Budget) (string, []Part, error)
 		case len(matches) == limit.Values:
 			return "", nil, limit.Exceeded("what replace matches is", limit.Values, "places")
 		case r.largestSize(text, matches) > most:
-			return "", nil, growth.Exceeded()
+			return "", nil, usage.Growth.Exceeded()
 		}
 		var lines []Part
 		text, lines = r.apply(text, matches)
+		for _, part := range lines {
+			if err := usage.Retain(int64(len(part.Before.Text) + len(part.After.Text))); err != nil {
+				return "", nil, err
+			}
+		}
 		parts = append(parts, lines...)
 	}
 	return text, parts, nil
@@ -88,34 +94,55 @@ func (r replacement) largestSize(text string, matches [][]int) int64 {
 	return size
 }
 
-// apply returns the text, and one part for each run of lines that has matches.
+// apply returns the new text, and one part for each run of lines that has matches. The parts are copies,
+// so that they do not keep this version of the whole text in memory.
 func (r replacement) apply(text string, matches [][]int) (string, []Part) {
-	var out []byte
+	const longestName = 40
+	var out strings.Builder
+	out.Grow(len(text) + len(r.with))
 	var parts []Part
 	written := 0
 	for len(matches) > 0 {
-		start := written + strings.LastIndexByte(text[written:matches[0][0]], '\n') + 1
-		out, written = append(out, text[written:start]...), start
-		startOfNew, end := len(out), start
-		for first := true; len(matches) > 0 && (first || matches[0][0] <= end); first, matches = false, matches[1:] {
-			out = r.old.ExpandString(append(out, text[written:matches[0][0]]...), r.with, text, matches[0])
-			if written = matches[0][1]; written > end || first {
-				end = lineEnd(text, matches[0])
-			}
+		start := contextStart(text, written, matches[0][0])
+		out.WriteString(text[written:start])
+		var replaced []byte
+		end := matches[0][0]
+		for written = start; len(matches) > 0 && matches[0][0] <= end; matches = matches[1:] {
+			replaced = r.old.ExpandString(append(replaced, text[written:matches[0][0]]...), r.with, text, matches[0])
+			written, end = matches[0][1], max(end, contextEnd(text, matches[0]))
 		}
-		out, written = append(out, text[written:end]...), end
-		const longest = 40
-		parts = append(parts, Part{Name: diag.Shorten(r.written, longest), Before: node.NewString(text[start:end]), After: node.NewString(string(out[startOfNew:]))})
+		replaced, written = append(replaced, text[written:end]...), end
+		out.Write(replaced)
+		parts = append(parts, Part{
+			Name: diag.Shorten(r.written, longestName), Before: node.NewString(strings.Clone(text[start:end])), After: node.NewString(string(replaced)),
+		})
 	}
-	return string(out) + text[written:], parts
+	out.WriteString(text[written:])
+	return out.String(), parts
 }
 
-// lineEnd returns the end of the last line that a match is in.
-func lineEnd(text string, match []int) int {
+// longestContext bounds how much of a line is recorded on each side of a match. Minified JSON is all one line.
+const longestContext = 200
+
+// contextStart returns the start of the line that a match is in, but no position before earliest.
+func contextStart(text string, earliest, match int) int {
+	start := max(earliest, match-longestContext)
+	for start < match && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	return start + strings.LastIndexByte(text[start:match], '\n') + 1
+}
+
+// contextEnd returns the end of the last line that a match is in.
+func contextEnd(text string, match []int) int {
 	if match[1] > match[0] && text[match[1]-1] == '\n' {
 		return match[1]
 	}
-	line, _, _ := strings.Cut(text[match[1]:], "\n")
+	end := min(len(text), match[1]+longestContext)
+	for end < len(text) && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	line, _, _ := strings.Cut(text[match[1]:end], "\n")
 	return match[1] + len(line)
 }
 
@@ -127,7 +154,7 @@ func (r replacement) missing(text string) error {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
-		// What a line has beyond the length of the wanted text says nothing against it.
+		// A line is not ranked lower just for being longer than the wanted text.
 		const mostCompared, longestShown = 10_000, 120
 		line = diag.Shorten(line, longestShown)
 		if distance := 4*diag.Distance(wanted, line) - 3*max(0, min(len(line), 100)-len(wanted)); least < 0 || distance < least {

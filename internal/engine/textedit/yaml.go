@@ -8,30 +8,60 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// spliceYAML writes anew only the lines of what has changed. Where that would not read back as the
-// new value, as when an alias repeats what changed, it writes the whole text in the old one's layout.
+// spliceYAML rewrites only the lines of what has changed. Where that would not read back as the new
+// value, as when an alias repeats what changed, it rewrites the whole text in the old one's layout.
 func spliceYAML(text string, before, after *node.Node) string {
-	whole := strings.TrimSuffix(text, "\n") + "\n"
-	lines := slices.Collect(strings.Lines(whole))
-	layout := layoutOf(lines)
-	candidates := []string{after.YAMLWith(layout)}
-	switch spliced, ok := (block{lines: lines, first: 1, layout: layout}).splice(before, after); {
+	terminated := strings.TrimSuffix(text, "\n") + "\n"
+	lines := slices.Collect(strings.Lines(terminated))
+	whole := block{lines: lines, first: 1, layout: layoutOf(lines)}
+	rewritten := after.YAMLWith(whole.layout)
+	lacksFinalBreak := text != "" && terminated != text
+
+	var candidates []string
+	switch spliced, ok := whole.splice(before, after); {
+	case ok && lacksFinalBreak:
+		// A block scalar at the end gains a line break if lines follow it, unless it is rewritten with |-.
+		withLastRewritten, _ := whole.splice(before, withLastCopied(before, after))
+		candidates = []string{strings.Join(spliced, ""), strings.Join(withLastRewritten, "")}
 	case ok:
-		candidates = slices.Insert(candidates, 0, strings.Join(spliced, ""))
+		candidates = []string{strings.Join(spliced, "")}
 	case before == nil:
-		candidates = slices.Insert(candidates, 0, strings.TrimPrefix(whole, "\n")+candidates[0])
+		candidates = []string{strings.TrimPrefix(terminated, "\n") + rewritten}
 	case before.IsFlow() && !strings.Contains(text, "#"):
-		candidates = slices.Insert(candidates, 0, after.String()+"\n")
+		candidates = []string{after.String() + "\n"}
 	}
-	if text != "" && whole != text {
-		candidates = slices.Insert(candidates, 0, strings.TrimSuffix(candidates[0], "\n"))
-	}
-	for _, candidate := range candidates[:len(candidates)-1] {
-		if read, err := ParseDocument(candidate, limit.NewUsage()); err == nil && node.Equal(read.Root, after) {
+	for _, candidate := range append(candidates, rewritten) {
+		if trimmed := strings.TrimSuffix(candidate, "\n"); lacksFinalBreak && readsAs(trimmed, after) {
+			return trimmed
+		}
+		if candidate == rewritten || readsAs(candidate, after) {
 			return candidate
 		}
 	}
-	return candidates[len(candidates)-1]
+	return rewritten
+}
+
+func readsAs(text string, want *node.Node) bool {
+	read, err := ParseDocument(text, limit.NewUsage())
+	return err == nil && node.Equal(read.Root, want)
+}
+
+// withLastCopied returns after with a copy in the place of the value that ends before, so that splice takes
+// that value for changed.
+func withLastCopied(before, after *node.Node) *node.Node {
+	if sizeOf(before) == 0 || before.Kind != after.Kind {
+		return after.At(after.Line())
+	}
+	last := sizeOf(before) - 1
+	i := slices.Index(origins(before, after), last)
+	if i < 0 {
+		return after
+	}
+	copied := withLastCopied(entryAt(before, last).Value, entryAt(after, i).Value)
+	if after.Kind == node.Map {
+		return after.With(after.Fields[i].Name, copied)
+	}
+	return after.WithItems(slices.Replace(slices.Clone(after.Items), i, i+1, copied))
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
@@ -73,7 +103,7 @@ type block struct {
 	layout node.Layout
 }
 
-// span is the lines of one entry, which starts at an index of the block's, and the filler above it.
+// span is the lines of one entry, and the comments and blank lines above it. start indexes the block's lines.
 type span struct {
 	above, own []string
 	start      int
