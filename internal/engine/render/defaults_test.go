@@ -1,0 +1,209 @@
+package render_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/review/report"
+)
+
+func containerPatch(body string, settings ...string) string {
+	return fmt.Sprintf("containerPatches: [{patch: %q, %s}]", body, strings.Join(settings, ", "))
+}
+
+func podPatch(spec string, settings ...string) string {
+	return fmt.Sprintf("podPatches: [{patch: %q, %s}]", "spec: {"+spec+"}", strings.Join(settings, ", "))
+}
+
+func TestListLossInKubernetesKinds(t *testing.T) {
+	capabilities := func(list string) string { return "securityContext: {capabilities: {" + list + "}}" }
+	check(t, map[string]rule{
+		"flags":              {input: app("args: [--a]"), spec: patchApp("args: [--b]"), says: says("loses 1", "{$patch: flags}", "{$patch: replace}")},
+		"flags of two words": {input: app("args: [--a]"), spec: patchApp("args: [--b, c]"), says: says("{$patch: flags}", "words: 2")},
+		"tolerations":        {input: pod("tolerations: [{key: a}]"), spec: patchSpec("tolerations: [{key: b}]"), says: says("{$patch: append}")},
+		"listLoss":           {input: app("args: [--a]"), spec: "listLoss: Warn, " + patchApp("args: [--b]"), want: app("args: [--b]"), says: says("warning:")},
+		"clearing":           {input: app("args: [a], command: [b]"), spec: patchApp("args: [], command: null"), want: app("args: []")},
+		"a longer list":      {input: app("args: [a]"), spec: patchApp("args: [b, a]"), want: app("args: [b, a]")},
+		"dropping ALL":       {input: app(capabilities("drop: [NET_RAW]")), spec: patchApp(capabilities("drop: [ALL]")), want: app(capabilities("drop: [ALL]"))},
+		"dropping less":      {input: app(capabilities("drop: [ALL]")), spec: patchApp(capabilities("drop: [NET_RAW]")), says: says("loses 1")},
+	})
+}
+
+func TestHintsProposeOnlyKeysThatThePatchKeeps(t *testing.T) {
+	for name, row := range map[string]struct{ before, items, directive string }{
+		"a known key":           {"{name: a, x: 1}, {name: b}", "{x: 2, name: a}", "{$patch: merge, $keys: [name]}"},
+		"the first field":       {"{tint: blue, layers: 1}, {glaze: tin, layers: 2}", "{tint: blue, layers: 3}", "{$patch: merge, $keys: [tint]}"},
+		"a new item":            {"{name: a, x: q}", "{x: q, name: b}", "{$patch: append}"},
+		"old and new items":     {"{name: a, x: 1}, {name: b}", "{name: a, x: 2}, {name: c}", "{$patch: append, $keys: [name]}"},
+		"a changed known key":   {"{type: a, x: 1}, {type: b, x: 2}", "{type: a, x: 1}, {type: c, x: 2}", "{$patch: append}"},
+		"a changed first field": {"{host: a, zone: b}", "{host: c, zone: b}", "{$patch: append}"},
+	} {
+		result := renderWith(t, pot("a: ["+row.before+"]"), patchSpec("a: ["+row.items+"]"), nil)
+		require.Len(t, result.Diagnostics, 1, name)
+		assert.Contains(t, result.Diagnostics[0].Hint, "first in the patch's list: - "+row.directive+"\n", name)
+		followed := renderWith(t, pot("a: ["+row.before+"]"), patchSpec("a: ["+row.directive+", "+row.items+"]"), nil)
+		assert.NoError(t, followed.Diagnostics.Err(), name)
+	}
+}
+
+func TestMessagesThatSaveARun(t *testing.T) {
+	check(t, map[string]rule{
+		"nested lists": {
+			input: pot("a: [{name: x, b: [{name: z, c: [1]}]}]"), spec: patchSpec("a: [{name: x, b: [{name: z, c: [2]}]}]"),
+			says: says("spec.a: replacing", "spec.a[name=x].b: replacing", "spec.a[name=x].b[name=z].c: replacing", `"spec.a[].b[].c"`),
+		},
+		"a container without a name": {input: app(""), spec: patchSpec("containers: [{tty: true}]"), says: says(`name: "*"`, "containerPatches")},
+		"a mistyped $keys":           {input: pot("a: []"), spec: patchSpec("a: [{$patch: merge, $key: [name]}, {name: b}]"), says: says(`"$key"`, `did you mean "$keys"?`)},
+		"keys without a $":           {input: pot("a: []"), spec: patchSpec("a: [{$patch: merge, keys: [name]}, {name: b}]"), says: says(`"keys"`, `did you mean "$keys"?`)},
+		"a missing dash":             {input: pot("a: []"), spec: patchSpec("a: [{$patch: append, name: b}]"), says: says(`"name"`, "dash")},
+		"an item that says merge":    {input: app("env: [{name: A}]"), spec: patchApp("env: [{$patch: merge, name: A, value: a}]"), want: app("env: [{name: A, value: a}]")},
+	})
+}
+
+func TestMapsAreAddedAsOneRun(t *testing.T) {
+	check(t, map[string]rule{
+		"in a custom resource": {
+			input: pot("a: [{b: 1}, {c: 1}]"), spec: patchSpec("a: [{$patch: append}, {c: 1}, {d: 1}, {c: 1}]"), want: pot("a: [{b: 1}, {c: 1}, {c: 1}, {d: 1}, {c: 1}]"),
+		},
+		"but only once": {
+			input: pot("a: [{b: 1}, {c: 1}]"), spec: patchSpec("a: [{$patch: prepend}, {b: 1}, {c: 1}], d: 1"), want: pot("a: [{b: 1}, {c: 1}], d: 1"), says: says("note:", "$always"),
+		},
+		"not in Kubernetes' own lists": {
+			input: pod("tolerations: [{key: a}]"), spec: patchSpec("tolerations: [{$patch: append}, {key: b}, {key: a}]"), want: pod("tolerations: [{key: a}, {key: b}]"),
+		},
+	})
+}
+
+func TestPodsKeepTheirVolumes(t *testing.T) {
+	with := func(volume string) string {
+		return pod("containers: [{name: app, image: i}], volumes: [{name: a, " + volume + "}]")
+	}
+	changes := func(before, change, after string) rule {
+		return rule{input: with(before), spec: podPatch("volumes: [{name: a, " + change + "}]"), want: with(after)}
+	}
+	refused := func(before, change string) rule {
+		return rule{input: with(before), spec: podPatch("volumes: [{name: a, " + change + "}]"), says: says(`volume "a"`, "$patch: replace")}
+	}
+	mounting := func(mount string) string {
+		return pod("containers: [{name: app, image: i, volumeMounts: [{" + mount + "}]}], volumes: [{name: a}, {name: b}]")
+	}
+	own := mounting("name: a, mountPath: /etc/a")
+	check(t, map[string]rule{
+		"another kind":        refused("secret: {secretName: s}", "configMap: {name: c}"),
+		"another ConfigMap":   refused("configMap: {name: own}", "configMap: {name: c}"),
+		"the default source":  refused("", "hostPath: {path: /a}"),
+		"a setting":           changes("emptyDir: {sizeLimit: 1Gi}", "emptyDir: {sizeLimit: 2Gi}", "emptyDir: {sizeLimit: 2Gi}"),
+		"the same source":     changes("configMap: {name: c}", "configMap: {name: c, optional: true}", "configMap: {name: c, optional: true}"),
+		"on purpose":          changes("emptyDir: {}", "$patch: replace, hostPath: {path: /a}", "hostPath: {path: /a}"),
+		"an ordinary patch":   {input: with("emptyDir: {}"), spec: patchSpec("volumes: [{name: a, hostPath: {path: /a}}]"), want: with("hostPath: {path: /a}")},
+		"a mount":             {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a}]"), says: says(`volume "a" at /etc/a`, "$patch: replace")},
+		"spelled otherwise":   {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a/}]"), says: says(`volume "a" at /etc/a`)},
+		"by a wildcard":       {input: own, spec: containerPatch("volumeMounts: [{$glob: true, name: b, mountPath: '/etc/*'}]"), says: says(`volume "a" at /etc/a`)},
+		"a mount on purpose":  {input: own, spec: containerPatch("volumeMounts: [{$patch: replace, name: b, mountPath: /etc/a}]"), want: mounting("name: b, mountPath: /etc/a")},
+		"a mount's setting":   {input: own, spec: containerPatch("volumeMounts: [{mountPath: /etc/a, readOnly: true}]"), want: mounting("name: a, mountPath: /etc/a, readOnly: true")},
+		"ifAbsent skips them": {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a, subPath: ca.crt}]", ifAbsent), want: own},
+	})
+}
+
+func TestVariablesFromEnvFrom(t *testing.T) {
+	const addition = "env: [{name: LIST, value: {$patch: edit, add: [b]}}]"
+	source := func(kind, name, data string) string {
+		return fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: %s}, data: {%s}}\n", kind, name, data)
+	}
+	gives := func(sources, envFrom, spec, env string) rule {
+		envFrom = "envFrom: [" + envFrom + "]"
+		return rule{input: fixture.Stream(sources, app(envFrom)), spec: spec, want: fixture.Stream(sources, app(envFrom+env))}
+	}
+	one, ref := source("ConfigMap", "one", "LIST: a"), "{configMapRef: {name: one}}"
+	input := fixture.Stream(one, app("envFrom: ["+ref+"]"))
+	check(t, map[string]rule{
+		"an edit":           gives(one, ref, containerPatch(addition), ", env: [{name: LIST, value: 'a,b'}]"),
+		"an ordinary patch": gives(one, ref, patchApp(addition), ", env: [{name: LIST, value: 'a,b'}]"),
+		"the last source":   gives(fixture.Stream(one, source("ConfigMap", "two", "LIST: z")), ref+", {configMapRef: {name: two}}", containerPatch(addition), ", env: [{name: LIST, value: 'z,b'}]"),
+		"a prefix":          gives(source("ConfigMap", "one", "ST: a, LIST: z"), "{prefix: LI, configMapRef: {name: one}}", containerPatch(addition), ", env: [{name: LIST, value: 'a,b'}]"),
+		"another namespace": {
+			input: fixture.Stream(source("ConfigMap", "one, namespace: a", "LIST: a"), strings.Replace(app("envFrom: ["+ref+"]"), "kiln", "kiln, namespace: b", 1)), spec: containerPatch(addition),
+			want: fixture.Stream(source("ConfigMap", "one, namespace: a", "LIST: a"), strings.Replace(app("envFrom: ["+ref+"], env: [{name: LIST, value: b}]"), "kiln", "kiln, namespace: b", 1)),
+		},
+		"dollars stay literal": gives(source("ConfigMap", "one", "LIST: '$(A)$$x$y'"), ref, containerPatch(addition), ", env: [{name: LIST, value: '$$(A)$$$$x$y,b'}]"),
+		"nothing to add":       gives(source("ConfigMap", "one", "LIST: b"), ref, containerPatch(addition, "optional: true"), ""),
+		"ifAbsent":             gives(one, ref, containerPatch("env: [{name: LIST, value: z}, {name: NEW}]", ifAbsent), ", env: [{name: NEW}]"),
+		"a plain value":        gives(one, ref, containerPatch("env: [{name: LIST, value: z}]"), ", env: [{name: LIST, value: z}]"),
+		"env wins":             {input: fixture.Stream(one, app("envFrom: ["+ref+"], env: [{name: LIST}]")), spec: containerPatch(addition), want: fixture.Stream(one, app("envFrom: ["+ref+"], env: [{name: LIST, value: b}]"))},
+		"a source of the same patch": {
+			input: fixture.Stream(one, app("")), spec: containerPatch("{" + addition + ", envFrom: [" + ref + "]}"), want: fixture.Stream(one, app("envFrom: ["+ref+"], env: [{name: LIST, value: 'a,b'}]")),
+		},
+		"a patched source": {
+			input: input, spec: "patches: [{target: {name: one}, patch: 'data: {LIST: z}'}], " + containerPatch(addition),
+			want: fixture.Stream(source("ConfigMap", "one", "LIST: z"), app("envFrom: ["+ref+"], env: [{name: LIST, value: 'z,b'}]")),
+		},
+		"a source that is patched too late": {
+			input: input, says: says("ConfigMap/one", "data.LIST", `"copy"`, "before"),
+			spec: fmt.Sprintf("patches: [{name: copy, target: {kind: Pod}, patch: %q}, {target: {name: one}, patch: 'data: {LIST: z}'}]", "spec: {containers: [{name: app, "+addition+"}]}"),
+		},
+		"a Secret": {input: fixture.Stream(source("Secret", "one", "LIST: YQ=="), app("envFrom: [{secretRef: {name: one}}]")), spec: containerPatch(addition), says: says("Secret/one", "$(LIST)")},
+	})
+}
+
+func TestIfAbsentLeavesRootContainersRunnable(t *testing.T) {
+	const nonRoot, root = "securityContext: {runAsNonRoot: true}", "securityContext: {runAsUser: 0}"
+	with := func(ofPod, ofContainer string) string {
+		return pod("containers: [{name: app, image: i, " + ofContainer + "}], " + ofPod)
+	}
+	leaves := func(input, spec string) rule { return rule{input: input, spec: spec, want: input} }
+	check(t, map[string]rule{
+		"the container's user":       leaves(with("", root), containerPatch(nonRoot, ifAbsent)),
+		"the pod's user":             leaves(with(root, ""), containerPatch(nonRoot, ifAbsent)),
+		"in an ordinary patch":       leaves(with(root, ""), patchApp(nonRoot, ifAbsent)),
+		"a pod with one root":        leaves(with("", root), podPatch(nonRoot, ifAbsent)),
+		"a root pod":                 leaves(with(root, ""), podPatch(nonRoot, ifAbsent)),
+		"other fields are filled in": {input: with("", root), spec: containerPatch("securityContext: {runAsNonRoot: true, runAsGroup: 1}", ifAbsent), want: with("", "securityContext: {runAsUser: 0, runAsGroup: 1}")},
+		"a container overrides the pod": {
+			input: with(root, "securityContext: {runAsUser: 1}"), spec: containerPatch(nonRoot, ifAbsent), want: with(root, "securityContext: {runAsUser: 1, runAsNonRoot: true}"),
+		},
+		"a container opts out": {
+			input: with("", "securityContext: {runAsUser: 0, runAsNonRoot: false}"), spec: podPatch(nonRoot, ifAbsent), want: with(nonRoot, "securityContext: {runAsUser: 0, runAsNonRoot: false}"),
+		},
+	})
+}
+
+func TestKeysWithoutAValue(t *testing.T) {
+	check(t, map[string]rule{
+		"in a custom resource": {input: pot(""), spec: patchSpec("a: b,c"), says: says(`"c"`, "quotes")},
+		"in labels":            {input: pot(""), spec: patch("metadata: {labels: {a: b,c}}", "optional: true"), says: says(`"c"`)},
+		"named like a field":   {input: app(""), spec: "validation: Ignore, " + patchApp("workingDir: a,tty"), says: says(`"tty"`)},
+		"in Helm values":       {input: pot(""), spec: patchSpec("values: {$patch: replace, a: b,c}"), says: says(`"c"`)},
+		"in an edit":           {input: holding("a: 1\n"), spec: editing("merge: {a: b,c}"), says: says(`"c"`)},
+		"in a JSON operation":  {input: pot(""), spec: patch("[{op: add, path: /spec/a, value: b,c}]"), says: says("without a value")},
+		"in a JSON value":      {input: pot(""), spec: patch("[{op: add, path: /spec/a, value: {b: c,d}}]"), says: says("without a value")},
+		"one that removes":     {input: pot("a: 1, b: 1"), spec: patchSpec("a: "), want: pot("b: 1"), says: says("note:")},
+	})
+	secret := object("v1", "Secret", `stringData: {a: "b: c"}`)
+	for _, body := range []string{
+		"stringData: {a: x,hunter2}", "{stringData: {a: x},hunter2}", "stringData: {a: {$patch: edit, merge: {b: x,hunter2}}}", "stringData: {a: {$patch: edit, append: x,hunter2}}",
+		"[{op: add, path: /stringData/a, value: x,hunter2}]",
+	} {
+		result := renderWith(t, secret, patch(body), nil)
+		assert.NotEmpty(t, result.Diagnostics.Only(diag.Error), body)
+		assert.NotContains(t, toJSON(t, report.New(result.Result, result.Manifests)), "hunter", body)
+	}
+}
+
+func TestBooleansAreSpelledForFlux(t *testing.T) {
+	crd := potCRD("a: {type: array, items: {type: boolean}}")
+	check(t, map[string]rule{
+		"a built-in kind": {input: app(""), spec: patchApp("tty: yes"), want: app("tty: true"), text: "tty: true"},
+		"a JSON patch": {
+			input: app(""), spec: patch("[{op: add, path: /spec/containers/0/securityContext, value: {privileged: off}}]"), want: app("securityContext: {privileged: false}"), text: "privileged: false",
+		},
+		"a CRD":                  {input: fixture.Stream(crd, pot("")), spec: patchSpec("a: [on]"), want: fixture.Stream(crd, pot("a: [true]")), text: "- true"},
+		"a resource's container": {input: pot("containers: [{name: app}]"), spec: patchApp("tty: on"), want: pot("containers: [{name: app, tty: true}]"), text: "tty: true"},
+		"no schema":              {input: pot(""), spec: patchSpec("jit: off"), want: pot("jit: off"), text: "jit: off"},
+	})
+}
