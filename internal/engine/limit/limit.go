@@ -35,8 +35,6 @@ const (
 	ChartTime = 2 * time.Minute
 	// ChartMemory bounds that too.
 	ChartMemory = 2048 * MiB
-	// ValueRenders bounds the further renders of a chart that find the values which do nothing.
-	ValueRenders = 32
 )
 
 // ErrExceeded is in the chain of every error about a limit.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -18,7 +17,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
-// Release is the settings of a chart, but for its values.
+// Release is the settings of a chart, except for its values.
 type Release struct {
 	Name, Namespace, KubeVersion string
 	KubeMinor                    int
@@ -34,12 +33,18 @@ type Chart struct {
 	Namespace string
 	// SkippedCRDs are not input, but describe it.
 	SkippedCRDs []manifest.Document
-	// Varies is true if the chart gives Redrawn when chance and the clock fall otherwise.
-	Varies  bool
-	Redrawn []manifest.Document
-	// Unread are given values that do nothing.
+	// IsRandom is true if the chart gives SecondRun with other random values, at another time.
+	IsRandom  bool
+	SecondRun []manifest.Document
+	// Unread are the given values that nothing in the chart reads.
 	Unread []change.Path
+	// DroppedHooks are what hooks: Drop left out. They have no group.
+	DroppedHooks []manifest.ID
+	// HookErrors are those of hooks: Fail. They are reported last, so that every other check still runs.
+	HookErrors diag.List
 }
+
+var apiName = regexp.MustCompile(`^(v1|[a-z0-9.-]+/[a-z0-9-]+)(/[A-Z]\w*)?$`)
 
 // CompileRelease checks a helm field. The release is named after the PatchSet, unless it has a name.
 func CompileRelease(spec *v1alpha1.Helm, origin definition.Origin, patchSetName string) (Release, error) {
@@ -65,9 +70,8 @@ func CompileRelease(spec *v1alpha1.Helm, origin definition.Origin, patchSetName 
 	} else {
 		check("kubeVersion", fmt.Errorf("%q is not a version of Kubernetes from 1.%d on, such as %s", release.KubeVersion, schema.OldestMinor, v1alpha1.DefaultKubeVersion))
 	}
-	api := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(v1|[a-z0-9.-]+/[a-z0-9-]+)(/[A-Z]\w*)?$`) })
 	for _, each := range spec.APIVersions {
-		if !api().MatchString(each) {
+		if !apiName.MatchString(each) {
 			check("apiVersions", fmt.Errorf("%q is neither GROUP/VERSION nor GROUP/VERSION/KIND", each))
 		}
 	}

@@ -9,42 +9,65 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
-// placeChartObjects gives the release's namespace to a chart's objects that state none. That is part of
-// the input, as on helm install, but has to wait for the schemas, which know the scopes.
+// placeChartObjects gives the release's namespace to a chart's objects that state none, and the main chart's to
+// such objects of resources. That is part of the input, as on helm install, but has to wait for the schemas, which know the scopes.
 func (r *renderer) placeChartObjects() {
+	var mainChart, unsureChart *plan.Chart
+	for _, input := range r.Inputs {
+		if input.Entry == nil {
+			mainChart = input.Chart
+		}
+	}
+	var unsure []string
 	for position, history := range r.Objects {
-		if history.chart == nil || history.Upstream.Namespace != "" {
+		chart := cmp.Or(history.chart, mainChart)
+		if chart == nil || history.Upstream.Namespace != "" {
 			continue
 		}
 		scope, err := r.catalog.Scope(history.Upstream.ID)
 		if err == nil && scope != schema.ClusterWide {
-			err = r.place(position, history.chart.Namespace)
+			err = r.place(position, chart.Namespace)
 		}
 		r.report(diag.From(err, history.Upstream.Start)...)
 		if err == nil && scope == schema.UnknownScope {
-			warning := diag.Warnf(history.chart.At, "nothing says whether the kind %s is namespaced, so the object gets the release's namespace", history.Upstream.Kind).
-				WithHint("add its CRD to schemas")
-			warning.Object = history.Upstream.String()
-			r.report(warning)
+			unsure, unsureChart = append(unsure, history.Upstream.Kind+"/"+history.Upstream.Name), cmp.Or(unsureChart, chart)
 		}
+	}
+	if len(unsure) > 0 {
+		r.report(diag.Warnf(unsureChart.At, "nothing says whether these are namespaced, so they get the release's namespace: %s", diag.Join(unsure)).
+			WithHint("add their CRDs to schemas"))
 	}
 }
 
 func (r *renderer) place(position int, namespace string) error {
 	history := r.Objects[position]
-	root, err := history.Upstream.Root(r.Usage)
+	placed, root, err := r.inNamespace(history.Upstream, namespace)
 	if err != nil {
 		return err
 	}
-	placed, err := manifest.NewObject(root.With("metadata", root.Get("metadata").With("namespace", node.NewString(namespace))), history.Upstream.Start)
-	if err == nil {
-		history.Upstream, history.Final, history.unpatched = placed, placed, placed
-		r.index.Set(position, placed)
+	history.Upstream, history.Final, history.unpatched = placed, placed, placed
+	r.index.Set(position, placed)
+	if history.Added {
+		history.Edits[0].Result, history.Edits[0].Changes[0].After = placed, root
+	}
+	if history.substituted != nil && history.substituted.Namespace == "" {
+		history.substituted, _, err = r.inNamespace(history.substituted, namespace)
 	}
 	return err
+}
+
+func (r *renderer) inNamespace(object *manifest.Object, namespace string) (*manifest.Object, *node.Node, error) {
+	root, err := object.Root(r.Usage)
+	if err != nil {
+		return nil, nil, err
+	}
+	root = root.With("metadata", root.Get("metadata").With("namespace", node.NewString(namespace)))
+	placed, err := manifest.NewObject(root, object.Start)
+	return placed, root, err
 }
 
 func (r *renderer) addSkippedCRDs() {
@@ -62,19 +85,34 @@ func (r *renderer) addSkippedCRDs() {
 	}
 }
 
-// checkRepeatable renders again, with what the charts give when chance and the clock fall otherwise. Only
-// the result tells whether a patch has settled a field.
-func (r *renderer) checkRepeatable(ctx context.Context) {
-	again, varies := *r.Job, false
-	again.Inputs, again.Usage = slices.Clone(r.Inputs), r.Usage.Apart()
-	for i, input := range again.Inputs {
-		if input.Chart != nil && input.Chart.Varies {
-			settled := *input.Chart
-			settled.Varies, varies = false, true
-			again.Inputs[i].Documents, again.Inputs[i].Chart = settled.Redrawn, &settled
+// checkCharts runs the checks that a patch can satisfy, and so need the result.
+func (r *renderer) checkCharts(ctx context.Context) {
+	r.checkRepeatable(ctx)
+	for _, input := range r.Inputs {
+		if input.Chart != nil {
+			r.report(input.Chart.HookErrors...)
+			r.checkDroppedHooks(input.Chart)
 		}
 	}
-	if !varies || r.Diagnostics.Failed() {
+}
+
+// checkRepeatable renders again, with what the charts give for other random values and another time. Only
+// the result tells whether a patch has given such a field a fixed value.
+func (r *renderer) checkRepeatable(ctx context.Context) {
+	again, isRandom := *r.Job, false
+	again.Inputs, again.Usage = slices.Clone(r.Inputs), r.Usage.Apart()
+	for i, input := range again.Inputs {
+		if input.Chart == nil {
+			continue
+		}
+		chart := *input.Chart
+		if chart.IsRandom {
+			again.Inputs[i].Documents, isRandom = chart.SecondRun, true
+		}
+		chart.IsRandom, chart.HookErrors, chart.DroppedHooks = false, nil, nil
+		again.Inputs[i].Chart = &chart
+	}
+	if !isRandom || r.Diagnostics.Failed() {
 		return
 	}
 	other := Render(ctx, &again)

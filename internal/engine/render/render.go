@@ -65,7 +65,7 @@ func Render(ctx context.Context, job *Job) *Result {
 	stages = append(stages,
 		r.leaveOutLocalConfig, r.moveNamespace, r.overrideImages, r.mirrorImages, r.enforcePodSecurity, r.annotateConfigDigests,
 		r.checkAllowedImages, r.validate, r.noteUnusedRules, r.checkDuplicates, r.checkProvider, r.collect,
-		func() { r.checkRepeatable(ctx) },
+		func() { r.checkCharts(ctx) },
 	)
 	for _, stage := range stages {
 		if err := context.Cause(ctx); err != nil {

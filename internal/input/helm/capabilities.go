@@ -52,7 +52,7 @@ func (t *templater) apiVersions() []string {
 // texts returns all that may ask about an API: the templates, and the values, which tpl runs.
 func (t *templater) texts() []string {
 	texts := slices.Clone(t.Values)
-	for each := range family(t.enabled) {
+	for each := range withSubcharts(t.enabled) {
 		for _, file := range each.Raw {
 			if !strings.HasPrefix(file.Name, "crds/") && !strings.HasPrefix(file.Name, "charts/") {
 				texts = append(texts, string(file.Data))
@@ -74,7 +74,7 @@ func kindsOf(api string, texts []string) []string {
 	return kinds
 }
 
-// servedByFile passes over faults, which are reported when the file is read as input.
+// servedByFile ignores errors, which are reported when the file is read as input.
 func servedByFile(file manifest.File) []string {
 	documents, _ := manifest.Trees(file, limit.NewUsage())
 	return schema.ServedBy(documents)

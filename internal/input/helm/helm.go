@@ -21,7 +21,12 @@ import (
 const task child.Task[Request, Result] = "patchset-helm"
 
 // ServeChild templates a chart and exits, if this process was started for that.
-func ServeChild() { task.Serve(Request.answer) }
+func ServeChild() {
+	task.Serve(func(request Request, usage *limit.Usage) (Result, error) {
+		time.Local = time.UTC // the date functions read it
+		return request.run(usage)
+	})
+}
 
 // Request is all that a chart's objects depend on.
 type Request struct {
@@ -29,78 +34,96 @@ type Request struct {
 	Release plan.Release
 	// Values are JSON maps, of which a later one wins.
 	Values []string
-	// EveryValue asks which of all given values go unread, and not only those that the defaults lack.
-	EveryValue bool
+	// LiteralNames are those whose ${NAME} in a value is text, and will not be filled in.
+	LiteralNames []string
 }
 
 // Key is the same for two requests that give the same result.
 func (r Request) Key() string {
-	return fmt.Sprintf("%q %s %#v %v %x", r.Chart.Name, r.Chart.Digest, r.Release, r.EveryValue, sha256.Sum256(fmt.Appendf(nil, "%q", r.Values)))
+	return fmt.Sprintf("%q %s %#v %q %x", r.Chart.Name, r.Chart.Digest, r.Release, r.LiteralNames, sha256.Sum256(fmt.Appendf(nil, "%q", r.Values)))
 }
 
 // Result is what a chart gives.
 type Result struct {
 	// CRDs are the files of crds directories, and Documents what the templates give, in Helm's order.
 	CRDs, Documents []manifest.File
-	// Varies is true if the templates give Redrawn with other random values, at another time.
-	Varies  bool
-	Redrawn []manifest.File
-	// Hooks names those that run on install or upgrade.
-	Hooks []string
-	// Lookups are the templates that called lookup, and Notes what else there is to say.
+	// IsRandom is true if the templates give SecondRun with other random values, at another time.
+	IsRandom  bool
+	SecondRun []manifest.File
+	// Hooks are listed even if they are dropped.
+	Hooks []Hook
+	// Lookups are the templates that called lookup.
 	Lookups []string
-	Notes   diag.List
-	// Idle are the values that the defaults lack and that do nothing. Unread is set for EveryValue.
-	Idle   []Idle
+	// Notes are about the chart, and ValueProblems about the given values.
+	Notes         diag.List
+	ValueProblems []ValueProblem
+	// Unread are the given values that nothing reads, down to single keys.
 	Unread []change.Path
-	// QuotedFalse are switches that were given as the string "false", which the chart does not take for false.
-	QuotedFalse []change.Path
-	// Unchecked counts the values that there were no renders left for.
-	Unchecked int
 }
 
-// Template runs a chart. It ends with the context, the usage's memory, or the limits on a chart.
+// ValueProblem is a diagnostic about a given value. It has no position, since only the caller knows where that is written.
+type ValueProblem struct {
+	Path       change.Path
+	Diagnostic diag.Diagnostic
+}
+
+// Template runs a chart. It stops when the context ends, or when it needs more time or memory than it may have.
 func Template(ctx context.Context, request Request, usage *limit.Usage) (Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit.ChartTime, limit.Exceeded("the time needed is", int64(limit.ChartTime.Seconds()), "seconds"))
 	defer cancel()
 	return task.Ask(ctx, child.Call{Subject: "templating the chart " + request.Chart.Name, MostBytes: limit.ChartMemory, Usage: usage}, request)
 }
 
-// answer runs in the child.
-func (r Request) answer(usage *limit.Usage) (result Result, err error) {
-	time.Local = time.UTC // the date functions read it
+// run is the work of the child process.
+func (r Request) run(usage *limit.Usage) (result Result, err error) {
 	t, err := newTemplater(r)
 	if err != nil {
 		return result, err
 	}
-	if result.Notes, err = t.checkValues(); err != nil {
-		return result, err
+	result.Notes = t.checkSchemas(t.values)
+	if result.Notes.Failed() {
+		return Result{}, result.Notes.Only(diag.Error)
 	}
-	first, err := t.render(t.values, firstDraw)
-	if err == nil {
-		err = usage.Growth.Spend(first.size())
-	}
-	if err == nil {
-		result.Documents, result.Hooks, err = t.documents(first.files)
-	}
-	if err == nil && first.drew {
-		result.Redrawn, err = t.redraw()
-		result.Varies = !slices.Equal(result.Documents, result.Redrawn)
-	}
+	base, err := t.render(t.values, firstSeed)
 	if err != nil {
-		return Result{}, t.explain(err)
+		return Result{}, t.renderError(err)
 	}
-	result.CRDs, result.Lookups = t.crds(first.chart), first.lookups(r.Chart)
-	result.Notes = append(result.Notes, first.notes(r.Chart)...)
-	t.findIdle(first, &result)
+	if err := usage.Growth.Spend(base.size()); err != nil {
+		return Result{}, fmt.Errorf("%s: %w", r.Chart.Name, err)
+	}
+	if err := t.addDocuments(base, &result); err != nil {
+		return Result{}, t.templateError(err)
+	}
+	result.CRDs, result.Lookups = t.crds(base.chart), r.Chart.fileNames(base.lookups)
+	result.Notes = append(result.Notes, base.notes(r.Chart)...)
+	unused := t.unusedValues(base)
+	for _, path := range unused {
+		result.Unread = append(result.Unread, leaves(valueAt(t.values, path), path)...)
+	}
+	result.ValueProblems = slices.Concat(t.checkPlaceholders(base), t.checkExponents(base, result.Documents), t.warnOfUnused(unused), t.checkQuotedFalse(base))
 	return result, nil
 }
 
-func (t *templater) redraw() ([]manifest.File, error) {
-	second, err := t.render(t.values, secondDraw)
-	if err != nil {
-		return nil, err
+// renderError adds the placeholders that caused an error, if any did.
+func (t *templater) renderError(err error) error {
+	problems := diag.From(t.templateError(err), diag.Position{})
+	for _, each := range t.placeholdersThatFail() {
+		each.Diagnostic.Field = each.Path.String()
+		problems = append(problems, each.Diagnostic)
 	}
-	documents, _, err := t.documents(second.files)
-	return documents, err
+	return problems
+}
+
+func (t *templater) addDocuments(base *rendering, result *Result) (err error) {
+	result.Documents, result.Hooks, err = t.documents(base.files)
+	if err != nil || !base.usedRandom {
+		return err
+	}
+	second, err := t.render(t.values, secondSeed)
+	if err != nil {
+		return err
+	}
+	result.SecondRun, _, err = t.documents(second.files)
+	result.IsRandom = !slices.Equal(result.Documents, result.SecondRun)
+	return err
 }

@@ -24,21 +24,20 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 )
 
-// checkValues holds the values to each values.schema.json. Helm's own check would fetch what a schema
+// checkSchemas validates values against each values.schema.json. Helm's own check would fetch what a schema
 // refers to, and quotes the values that it refuses.
-func (t *templater) checkValues() (notes diag.List, err error) {
-	values, err := commonutil.CoalesceValues(t.enabled, t.values)
+func (t *templater) checkSchemas(given map[string]any) diag.List {
+	values, err := commonutil.CoalesceValues(t.enabled, given)
 	if err != nil {
-		return nil, t.explain(err)
+		return diag.From(t.templateError(err), diag.Position{})
 	}
-	problems := t.checkChartValues(t.enabled, values, nil)
-	return problems.Only(diag.Note), problems.Only(diag.Error).Err()
+	return t.checkChartValues(t.enabled, values, nil)
 }
 
 func (t *templater) checkChartValues(of *chart.Chart, values map[string]any, within change.Path) diag.List {
 	var problems diag.List
 	if of.Schema != nil {
-		problems = checkSchema(of.Schema, values, within, diag.Position{File: t.Chart.nameOf(of.ChartFullPath() + "/values.schema.json")})
+		problems = t.checkSchema(of.Schema, values, within, diag.Position{File: t.Chart.nameOf(of.ChartFullPath() + "/values.schema.json")})
 	}
 	for _, dependency := range of.Dependencies() {
 		if own, isMap := values[dependency.Name()].(map[string]any); isMap {
@@ -48,9 +47,9 @@ func (t *templater) checkChartValues(of *chart.Chart, values map[string]any, wit
 	return problems
 }
 
-func checkSchema(text []byte, values map[string]any, within change.Path, at diag.Position) diag.List {
+func (t *templater) checkSchema(text []byte, values map[string]any, within change.Path, at diag.Position) diag.List {
 	const address = "file:///values.schema.json"
-	compiler, remote := jsonschema.NewCompiler(), &unfetched{schema: text}
+	compiler, remote := jsonschema.NewCompiler(), &permissiveLoader{schema: text}
 	compiler.UseLoader(remote)
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err == nil {
@@ -64,8 +63,8 @@ func checkSchema(text []byte, values map[string]any, within change.Path, at diag
 		return diag.List{diag.Errorf(at, "the schema cannot be read: %s", strings.Join(strings.Fields(err.Error()), " "))}
 	}
 	var problems diag.List
-	if refused, isRefused := errors.AsType[*jsonschema.ValidationError](compiled.Validate(values)); isRefused {
-		problems = refusals(refused, within, at)
+	if failure, failed := errors.AsType[*jsonschema.ValidationError](compiled.Validate(values)); failed {
+		problems = t.violations(failure, within, at)
 		slices.SortFunc(problems, func(a, b diag.Diagnostic) int { return strings.Compare(a.Error(), b.Error()) })
 	}
 	if slices.Sort(remote.asked); len(remote.asked) > 0 {
@@ -74,30 +73,51 @@ func checkSchema(text []byte, values map[string]any, within change.Path, at diag
 	return problems
 }
 
-func refusals(refused *jsonschema.ValidationError, within change.Path, at diag.Position) diag.List {
+func (t *templater) violations(failure *jsonschema.ValidationError, within change.Path, at diag.Position) diag.List {
 	var problems diag.List
-	switch refused.ErrorKind.(type) {
+	switch failure.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
-		for _, cause := range refused.Causes {
-			problems = append(problems, refusals(cause, within, at)...)
+		for _, cause := range failure.Causes {
+			problems = append(problems, t.violations(cause, within, at)...)
 		}
 		return problems
 	}
-	problem, place := diag.Errorf(at, "the values do not meet the chart's schema: %s", demand(refused.ErrorKind)), within
-	for _, name := range refused.InstanceLocation {
+	problem, place := diag.Errorf(at, "the values do not meet the chart's schema: %s", requirement(failure.ErrorKind)), within
+	for _, name := range failure.InstanceLocation {
 		place = place.Field(name)
 	}
-	for _, cause := range refused.Causes {
-		for _, choice := range refusals(cause, within, diag.Position{}) {
-			problem.Hint += choice.Error() + "\n"
+	if t.mayFitOnceFilledIn(failure.ErrorKind, place) {
+		return nil
+	}
+	for _, cause := range failure.Causes {
+		choices := t.violations(cause, within, diag.Position{})
+		if len(choices) == 0 {
+			return nil // this alternative fails only for a placeholder
 		}
+		problem.Hint += choices.Error() + "\n"
 	}
 	problem.Field = place.String()
 	return diag.List{problem}
 }
 
-// demand words what the schema wants, and never what it got.
-func demand(unmet jsonschema.ErrorKind) string {
+// mayFitOnceFilledIn is true where checkPlaceholders can judge a placeholder in the schema's place. It cannot for an
+// enum, which the chart probably branches on.
+func (t *templater) mayFitOnceFilledIn(unmet jsonschema.ErrorKind, path change.Path) bool {
+	switch unmet := unmet.(type) {
+	case *kind.Pattern:
+		return t.placeholdersIn(unmet.Got) != nil
+	case *kind.Format:
+		return t.placeholdersIn(unmet.Got) != nil
+	case *kind.MinLength, *kind.MaxLength:
+		return t.placeholdersIn(valueAt(t.values, path)) != nil
+	case *kind.Type:
+		return t.typedSamples(scalar{path, valueAt(t.values, path)}) != nil
+	}
+	return false
+}
+
+// requirement says what the schema wants, and never what it got.
+func requirement(unmet jsonschema.ErrorKind) string {
 	switch unmet := unmet.(type) {
 	case *kind.AdditionalProperties:
 		slices.Sort(unmet.Properties)
@@ -116,16 +136,16 @@ func demand(unmet jsonschema.ErrorKind) string {
 	}
 }
 
-// unfetched answers for each remote document with one that allows anything, at every place that is referred to.
-type unfetched struct {
+// permissiveLoader answers for each remote document with one that allows anything, at every place that is referred to.
+type permissiveLoader struct {
 	schema []byte
 	asked  []string
 }
 
-func (u *unfetched) Load(address string) (any, error) {
-	u.asked = append(u.asked, download.Redact(address))
+func (l *permissiveLoader) Load(address string) (any, error) {
+	l.asked = append(l.asked, download.Redact(address))
 	document, anchors := map[string]any{}, map[string]any{}
-	for _, found := range regexp.MustCompile(`"\$ref"\s*:\s*"[^"#]+#([^"]+)"`).FindAllSubmatch(u.schema, -1) {
+	for _, found := range regexp.MustCompile(`"\$ref"\s*:\s*"[^"#]+#([^"]+)"`).FindAllSubmatch(l.schema, -1) {
 		fragment, _ := url.PathUnescape(string(found[1])) // the compiler reports a bad one
 		pointer, isPointer := strings.CutPrefix(fragment, "/")
 		if !isPointer {

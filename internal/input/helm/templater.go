@@ -21,12 +21,13 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
 
-// templater renders one chart as often as the checks need. It is safe for concurrent use.
+// templater renders one chart as often as the checks need.
 type templater struct {
 	Request
 	loaded *chart.Chart
-	// values are the given ones, merged, and enabled is the chart with the dependencies that they turn on.
-	values       map[string]any
+	// values are the given ones, merged. defaults are the chart's, with those of all its dependencies.
+	values, defaults map[string]any
+	// enabled is the chart with the dependencies that the values turn on.
 	enabled      *chart.Chart
 	capabilities *common.Capabilities
 }
@@ -34,23 +35,24 @@ type templater struct {
 func newTemplater(request Request) (*templater, error) {
 	t := &templater{Request: request}
 	if err := t.load(); err != nil {
-		return nil, diag.From(err, t.metadataAt())
+		return nil, diag.From(err, t.metadataPosition())
 	}
 	if err := t.mergeValues(); err != nil {
 		return nil, err
 	}
+	t.defaults = defaultsOf(t.loaded)
 	var err error
 	if t.enabled, err = t.withDependencies(t.values); err != nil {
-		return nil, t.explain(err)
+		return nil, t.templateError(err)
 	}
 	err = checkDependencies(t.enabled, true)
 	if err == nil {
 		t.capabilities, err = t.newCapabilities()
 	}
-	return t, diag.From(err, t.metadataAt()).Err()
+	return t, diag.From(err, t.metadataPosition()).Err()
 }
 
-func (t *templater) metadataAt() diag.Position {
+func (t *templater) metadataPosition() diag.Position {
 	return diag.Position{File: path.Join(t.Chart.Name, MetadataFile)}
 }
 
@@ -65,20 +67,20 @@ func (t *templater) load() (err error) {
 	if t.loaded.Metadata.Type == "library" {
 		return errors.New("this is a library chart, which gives no objects; use a chart that depends on it")
 	}
-	for each := range family(t.loaded) {
+	for each := range withSubcharts(t.loaded) {
 		// The loader leaves them in the order of a Go map.
 		slices.SortFunc(each.Dependencies(), func(a, b *chart.Chart) int {
 			return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(a.Metadata.Version, b.Metadata.Version))
 		})
 		for _, file := range each.Templates {
-			file.Data = traced(file.Name, file.Data)
+			file.Data = instrument(file.Name, file.Data)
 		}
 	}
 	return checkDependencies(t.loaded, false)
 }
 
-// family yields a chart, and all beneath it.
-func family(top *chart.Chart) iter.Seq[*chart.Chart] {
+// withSubcharts yields a chart and its dependencies at any depth.
+func withSubcharts(top *chart.Chart) iter.Seq[*chart.Chart] {
 	return func(yield func(*chart.Chart) bool) {
 		for queue := []*chart.Chart{top}; len(queue) > 0 && yield(queue[0]); {
 			queue = slices.Concat(queue[1:], queue[0].Dependencies())
@@ -87,7 +89,7 @@ func family(top *chart.Chart) iter.Seq[*chart.Chart] {
 }
 
 func checkDependencies(top *chart.Chart, atAnyDepth bool) error {
-	for each := range family(top) {
+	for each := range withSubcharts(top) {
 		var missing []string
 		for _, wanted := range each.Metadata.Dependencies {
 			if !slices.ContainsFunc(each.Dependencies(), func(have *chart.Chart) bool { return have.Name() == wanted.Name }) {
@@ -116,7 +118,7 @@ func (t *templater) mergeValues() error {
 	return nil
 }
 
-// withDependencies returns the chart as the values make it. Helm does that in place, and so to a copy.
+// withDependencies returns the chart as the values make it. Helm changes the chart in place, so it gets a copy.
 func (t *templater) withDependencies(values map[string]any) (*chart.Chart, error) {
 	own := copyOf(t.loaded)
 	return own, chartutil.ProcessDependencies(own, values)
@@ -143,19 +145,19 @@ type rendering struct {
 	files map[string]string
 }
 
-func (t *templater) render(values map[string]any, which draw) (*rendering, error) {
+func (t *templater) render(values map[string]any, seed seed) (*rendering, error) {
 	own, err := t.withDependencies(values)
 	if err != nil {
 		return nil, err
 	}
 	release := common.ReleaseOptions{Name: t.Release.Name, Namespace: t.Release.Namespace, Revision: 1, IsInstall: true}
-	const skipSchemas = true // checkValues is in their place: Helm would fetch what they refer to
+	const skipSchemas = true // checkSchemas does that, since Helm would fetch what they refer to
 	data, err := commonutil.ToRenderValuesWithSchemaValidation(own, values, release, t.capabilities, skipSchemas)
 	if err != nil {
 		return nil, err
 	}
 	made := &rendering{trace: newTrace(), chart: own}
-	made.files, err = engine.Engine{CustomTemplateFuncs: made.functions(which)}.Render(own, data)
+	made.files, err = engine.Engine{CustomTemplateFuncs: made.functions(seed)}.Render(own, data)
 	maps.DeleteFunc(made.files, func(name, _ string) bool { return isNotes(name) })
 	return made, err
 }

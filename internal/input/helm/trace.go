@@ -2,7 +2,6 @@ package helm
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
@@ -21,23 +21,27 @@ import (
 type trace struct {
 	// template is the one that Helm is rendering, though a helper of it may be running.
 	template string
-	// drew is true once a random function or the clock was called.
-	drew bool
-	// lookedUp has the templates that called lookup, and constants those that read each of the fields.
-	lookedUp  map[string]bool
-	constants map[constant]bool
+	// usedRandom is true once a random function or the clock was called.
+	usedRandom bool
+	// lookups has the templates that called lookup.
+	lookups sets.Set[string]
+	// releaseReads has the templates that read each field of .Release that needs a Helm release.
+	releaseReads map[string]sets.Set[string]
 }
 
-// constant is a field of .Release that never changes here, and a template that read it.
-type constant struct{ template, field string }
+func newTrace() *trace {
+	return &trace{lookups: sets.New[string](), releaseReads: map[string]sets.Set[string]{"Revision": {}, "IsUpgrade": {}}}
+}
 
-func newTrace() *trace { return &trace{lookedUp: map[string]bool{}, constants: map[constant]bool{}} }
+const (
+	// enterFunc is called at the start of each template.
+	enterFunc = "traceEnter"
+	literal   = `"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`"
+)
 
-const literal = `"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`"
-
-// traced returns a template that gives the same text, on the same lines, and tells the trace what it
+// instrument returns a template that gives the same text, on the same lines, and tells the trace what it
 // does. Helm's engine says neither which template it is in, nor which fields are read.
-func traced(name string, text []byte) []byte {
+func instrument(name string, text []byte) []byte {
 	if bytes.Contains(text, []byte(".Release.Revision")) || bytes.Contains(text, []byte(".Release.IsUpgrade")) {
 		action := regexp.MustCompile(`(?s)\{\{(?:-\s)?/\*.*?\*/|\{\{(?:` + literal + `|.)*?\}\}`)
 		operand := regexp.MustCompile(literal + `|([\s{(|=])((?:\$\w*)?(?:\.\w+)*\.Release\.(Revision|IsUpgrade))\b`)
@@ -53,33 +57,33 @@ func traced(name string, text []byte) []byte {
 	if strings.HasPrefix(path.Base(name), "_") {
 		return text
 	}
-	return append([]byte("{{traceEnter $}}"), text...)
+	return append([]byte("{{"+enterFunc+" $}}"), text...)
 }
 
 // functions returns those that take the place of Helm's own.
-func (t *trace) functions(which draw) template.FuncMap {
-	all := (&dice{trace: t, draw: which, throws: map[string]int{}}).functions(sprig.TxtFuncMap())
-	all["traceEnter"] = func(data any) string {
+func (t *trace) functions(seed seed) template.FuncMap {
+	all := (&deterministicFuncs{trace: t, seed: seed, calls: map[string]int{}}).functions(sprig.TxtFuncMap())
+	all[enterFunc] = func(data any) string {
 		top, _ := data.(common.Values)
-		about, _ := top["Template"].(common.Values)
-		if name, known := about["Name"].(string); known {
+		current, _ := top["Template"].(common.Values)
+		if name, known := current["Name"].(string); known {
 			t.template = name
 		}
 		return ""
 	}
 	all["traceRead"] = func(field string, value any) any {
-		t.constants[constant{t.template, field}] = true
+		t.releaseReads[field].Insert(t.template)
 		return value
 	}
 	all["lookup"] = func(_, _, _, _ string) map[string]any {
-		t.lookedUp[t.template] = true
+		t.lookups.Insert(t.template)
 		return map[string]any{}
 	}
 	all["keys"], all["values"] = sortedKeys, sortedValues
 	return all
 }
 
-// sortedKeys is sprig's keys, but for the order of a Go map.
+// sortedKeys is sprig's keys in a fixed order.
 func sortedKeys(dicts ...map[string]any) []string {
 	keys := []string{}
 	for _, dict := range dicts {
@@ -96,23 +100,18 @@ func sortedValues(dict map[string]any) []any {
 	return values
 }
 
-func (t *trace) lookups(in *Chart) []string {
-	var names []string
-	for _, name := range slices.Sorted(maps.Keys(t.lookedUp)) {
-		if !isNotes(name) {
-			names = append(names, in.nameOf(name))
-		}
+// fileNames returns how messages call templates, without NOTES.txt.
+func (c *Chart) fileNames(templates sets.Set[string]) (names []string) {
+	for _, name := range slices.DeleteFunc(sets.List(templates), isNotes) {
+		names = append(names, c.nameOf(name))
 	}
 	return names
 }
 
-func (t *trace) notes(in *Chart) diag.List {
-	var notes diag.List
-	for _, read := range slices.SortedFunc(maps.Keys(t.constants), func(a, b constant) int {
-		return cmp.Or(strings.Compare(a.template, b.template), strings.Compare(a.field, b.field))
-	}) {
-		if !isNotes(read.template) {
-			notes = append(notes, diag.Notef(diag.Position{File: in.nameOf(read.template)}, "the template reads .Release.%s, which never changes", read.field).
+func (t *trace) notes(in *Chart) (notes diag.List) {
+	for _, field := range slices.Sorted(maps.Keys(t.releaseReads)) {
+		for _, name := range in.fileNames(t.releaseReads[field]) {
+			notes = append(notes, diag.Notef(diag.Position{File: name}, "the template reads .Release.%s, which never changes", field).
 				WithHint("without a Helm release, every render is a first install: Revision is 1, and IsUpgrade is false"))
 		}
 	}

@@ -2,20 +2,24 @@ package helm
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"strconv"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
-	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
 
-// mapScalars returns a copy of a value with each scalar replaced. One inside a list has the list's path.
-func mapScalars(value any, at change.Path, replace func(change.Path, any) any) any {
+// scalar is a string, number, boolean or null among values.
+type scalar struct {
+	path  change.Path
+	value any
+}
+
+// mapScalars returns a copy of a value with each scalar replaced.
+func mapScalars(value any, at change.Path, replace func(scalar) any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		mapped := map[string]any{}
@@ -26,22 +30,49 @@ func mapScalars(value any, at change.Path, replace func(change.Path, any) any) a
 	case []any:
 		mapped := make([]any, len(value))
 		for i, item := range value {
-			mapped[i] = mapScalars(item, at, func(_ change.Path, scalar any) any { return replace(at, scalar) })
+			mapped[i] = mapScalars(item, at.Item(strconv.Itoa(i)), replace)
 		}
 		return mapped
 	}
-	return replace(at, value)
+	return replace(scalar{at, value})
 }
 
-// edited returns the values with the map that holds a path's last key copied, and then edited.
-func edited(values map[string]any, at change.Path, edit func(holder map[string]any, key string)) map[string]any {
-	own := maps.Clone(values)
-	if inner, isMap := own[at[0].Name].(map[string]any); isMap && len(at) > 1 {
-		own[at[0].Name] = edited(inner, at[1:], edit)
-	} else {
-		edit(own, at[0].Name)
+func scalarsOf(value any) (all []scalar) {
+	mapScalars(value, nil, func(each scalar) any {
+		all = append(all, each)
+		return nil
+	})
+	return all
+}
+
+// valuesWith returns the given values with some scalars replaced.
+func (t *templater) valuesWith(replaced []scalar, replace func(scalar) any) map[string]any {
+	byPath := map[string]any{}
+	for _, each := range replaced {
+		byPath[each.path.String()] = replace(each)
 	}
-	return own
+	values, _ := mapScalars(t.values, nil, func(each scalar) any {
+		if replacement, isReplaced := byPath[each.path.String()]; isReplaced {
+			return replacement
+		}
+		return each.value
+	}).(map[string]any)
+	return values
+}
+
+// valueAt follows map keys, and returns nil if there is no such value.
+func valueAt(value any, path change.Path) any {
+	for _, step := range path {
+		entries, _ := value.(map[string]any)
+		value = entries[step.Name]
+	}
+	return value
+}
+
+func (t *templater) hasDefault(path change.Path) bool {
+	siblings, _ := valueAt(t.defaults, path[:len(path)-1]).(map[string]any)
+	_, has := siblings[path.Last().Name]
+	return has
 }
 
 // leaves returns the paths beneath a value at which there is no map, or an empty one.
@@ -57,23 +88,29 @@ func leaves(value any, at change.Path) []change.Path {
 	return paths
 }
 
-// defaultsOf returns a chart's defaults with those of its dependencies, whether or not they are enabled.
-func defaultsOf(of *chart.Chart) map[string]any {
-	all := map[string]any{}
-	for _, dependency := range of.Dependencies() {
-		own := defaultsOf(dependency)
-		var names []string
-		for _, declared := range of.Metadata.Dependencies {
-			if declared.Name == dependency.Name() {
-				names = append(names, cmp.Or(declared.Alias, declared.Name))
+// dependenciesOf returns a chart's dependencies, enabled or not, by the keys that their values are under.
+func dependenciesOf(parent *chart.Chart) map[string]*chart.Chart {
+	byKey := map[string]*chart.Chart{}
+	for _, dependency := range parent.Dependencies() {
+		isThis := func(declared *chart.Dependency) bool { return declared.Name == dependency.Name() }
+		for _, declared := range parent.Metadata.Dependencies {
+			if isThis(declared) {
+				byKey[cmp.Or(declared.Alias, declared.Name)] = dependency
 			}
 		}
-		if names == nil {
-			names = []string{dependency.Name()}
+		if !slices.ContainsFunc(parent.Metadata.Dependencies, isThis) {
+			byKey[dependency.Name()] = dependency
 		}
-		for _, name := range names {
-			all[name] = own
-		}
+	}
+	return byKey
+}
+
+// defaultsOf returns a chart's defaults with those of its dependencies, enabled or not.
+func defaultsOf(of *chart.Chart) map[string]any {
+	all, dependencies := map[string]any{}, dependenciesOf(of)
+	for _, key := range slices.Sorted(maps.Keys(dependencies)) {
+		own := defaultsOf(dependencies[key])
+		all[key] = own
 		if global, has := own["global"]; has {
 			all = loader.MergeMaps(all, map[string]any{"global": global})
 		}
@@ -81,27 +118,14 @@ func defaultsOf(of *chart.Chart) map[string]any {
 	return loader.MergeMaps(all, of.Values)
 }
 
-// nearestKnown says which key of the defaults a path was probably meant to be.
-func nearestKnown(defaults map[string]any, at change.Path) string {
-	beside, name := defaults, at.Last().Name
-	for _, step := range at[:len(at)-1] {
-		beside, _ = beside[step.Name].(map[string]any)
+// bisect returns the values that each cause a fault, with few tests if they are few.
+func bisect(candidates []scalar, anyIsFaulty func([]scalar) bool) []scalar {
+	if len(candidates) == 0 || !anyIsFaulty(candidates) {
+		return nil
 	}
-	if meant := diag.Mistyped(name, sortedKeys(beside)); meant != "" {
-		return fmt.Sprintf("did you mean %q?", at[:len(at)-1].Field(meant).String())
+	if len(candidates) == 1 {
+		return candidates
 	}
-	var elsewhere []string
-	for _, leaf := range leaves(defaults, nil) {
-		if i := slices.IndexFunc(leaf, func(step change.Step) bool { return step.Name == name }); i >= 0 {
-			elsewhere = append(elsewhere, leaf[:i+1].String())
-		}
-	}
-	var hints []string
-	if len(beside) > 0 {
-		hints = append(hints, diag.Suggest(name, sortedKeys(beside)))
-	}
-	if len(elsewhere) > 0 {
-		hints = append(hints, "the defaults have that key at "+diag.Join(diag.ByNearness(at.String(), elsewhere)))
-	}
-	return cmp.Or(strings.Join(hints, "\n"), "remove it, or turn on what would read it")
+	half := len(candidates) / 2
+	return slices.Concat(bisect(candidates[:half], anyIsFaulty), bisect(candidates[half:], anyIsFaulty))
 }

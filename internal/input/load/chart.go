@@ -66,7 +66,7 @@ func (r *reading) chartAt(ctx context.Context, root tree.Entry, use *chartUse) (
 // templated is what a chart gave, scanned. Renders share it.
 type templated struct {
 	helm.Result
-	crds, documents, redrawn []*manifest.Scan
+	crds, documents, secondRun []*manifest.Scan
 }
 
 // template returns a chart's objects, and the problems that still leave those to be patched.
@@ -79,7 +79,10 @@ func (r *reading) template(ctx context.Context, chart *helm.Chart, use *chartUse
 	if err = errors.Join(err, problems.Err()); err != nil {
 		return input, nil, diag.From(err, use.origin.Position)
 	}
-	request := helm.Request{Chart: chart, Release: release, EveryValue: r.EveryValue}
+	request := helm.Request{Chart: chart, Release: release}
+	if variables := r.Definition.Spec.Variables; variables != nil {
+		request.LiteralNames = variables.Keep
+	}
 	request.Release.APIs = slices.Concat(release.APIs, schema.ServedBy(r.stated))
 	for _, layer := range layers {
 		text, _ := layer.Root.MarshalJSON() // every node has a JSON form
@@ -96,7 +99,7 @@ func (r *reading) template(ctx context.Context, chart *helm.Chart, use *chartUse
 
 func template(ctx context.Context, request helm.Request, usage *limit.Usage) (*templated, error) {
 	result, err := helm.Template(ctx, request, usage)
-	// A document that both draws give is parsed once.
+	// A document that both runs give is parsed once.
 	scans := map[manifest.File]*manifest.Scan{}
 	scanAll := func(files []manifest.File) (all []*manifest.Scan) {
 		for _, file := range files {
@@ -108,8 +111,8 @@ func template(ctx context.Context, request helm.Request, usage *limit.Usage) (*t
 		return all
 	}
 	made := &templated{Result: result, crds: scanAll(result.CRDs), documents: scanAll(result.Documents)}
-	if result.Varies {
-		made.redrawn = scanAll(result.Redrawn)
+	if result.IsRandom {
+		made.secondRun = scanAll(result.SecondRun)
 	}
 	for _, file := range result.CRDs {
 		err = cmp.Or(err, usage.Growth.Spend(int64(len(file.Data))))
@@ -118,42 +121,78 @@ func template(ctx context.Context, request helm.Request, usage *limit.Usage) (*t
 }
 
 func (t *templated) input(name string, use *chartUse, usage *limit.Usage) plan.Input {
-	chart := &plan.Chart{At: use.origin.Position, Namespace: use.spec.Namespace, Varies: t.Varies, Unread: t.Unread}
+	chart := &plan.Chart{At: use.origin.Position, Namespace: use.spec.Namespace, IsRandom: t.IsRandom, Unread: t.Unread}
 	crds := manifest.Parse(t.crds, usage)
 	if use.spec.SkipCRDs {
 		chart.SkippedCRDs, crds = crds, nil
 	}
-	if t.Varies {
-		chart.Redrawn = slices.Concat(crds, manifest.Parse(t.redrawn, usage))
+	withCRDs := func(scans []*manifest.Scan) []manifest.Document {
+		return withoutRepeatedCRDs(slices.Concat(crds, manifest.Parse(scans, usage)), usage)
 	}
-	return plan.Input{Name: name, Documents: slices.Concat(crds, manifest.Parse(t.documents, usage)), Chart: chart}
+	if t.IsRandom {
+		chart.SecondRun = withCRDs(t.secondRun)
+	}
+	switch use.spec.Hooks {
+	case v1alpha1.PolicyKeep:
+	case v1alpha1.PolicyDrop:
+		for _, hook := range t.Hooks {
+			chart.DroppedHooks = append(chart.DroppedHooks, hook.ID)
+		}
+	default:
+		chart.HookErrors = hookErrors(t.Hooks, use.origin.Field("hooks").Position)
+	}
+	return plan.Input{Name: name, Documents: withCRDs(t.documents), Chart: chart}
+}
+
+// withoutRepeatedCRDs keeps the first of equal CRDs, which a subchart under two aliases brings. Helm accepts those.
+func withoutRepeatedCRDs(documents []manifest.Document, usage *limit.Usage) []manifest.Document {
+	first := map[string]*manifest.Object{}
+	return slices.DeleteFunc(documents, func(document manifest.Document) bool {
+		if len(document.Objects) != 1 || !document.Objects[0].IsCRD() {
+			return false
+		}
+		crd := document.Objects[0]
+		if first[crd.Name] == nil {
+			first[crd.Name] = crd
+			return false
+		}
+		earlier, earlierErr := first[crd.Name].Root(usage)
+		later, laterErr := crd.Root(usage)
+		return earlierErr == nil && laterErr == nil && node.Equal(earlier, later)
+	})
+}
+
+func hookErrors(hooks []helm.Hook, at diag.Position) (problems diag.List) {
+	const hint = "set helm.hooks to Keep to output them (Argo CD runs them; Flux applies them as plain objects),\nor to Drop to leave them out"
+	var known, unknown []string
+	for _, hook := range hooks {
+		if hook.Unknown == "" {
+			known = append(known, hook.Kind+"/"+hook.Name)
+		} else {
+			unknown = append(unknown, fmt.Sprintf("%s/%s (%s)", hook.Kind, hook.Name, hook.Unknown))
+		}
+	}
+	if len(known) > 0 {
+		problems = append(problems, diag.Errorf(at, "the chart has install or upgrade hooks, and no Helm release will run them: %s", strings.Join(known, ", ")).WithHint(hint))
+	}
+	if len(unknown) > 0 {
+		problems = append(problems, diag.Errorf(at, "the chart has hooks that Helm does not know, and would leave out: %s", strings.Join(unknown, ", ")).WithHint(hint))
+	}
+	return problems
 }
 
 func (t *templated) problems(use *chartUse, layers []node.Parsed) diag.List {
 	problems := slices.Clone(t.Notes)
-	if len(t.Hooks) > 0 && use.spec.Hooks != v1alpha1.PolicyKeep {
-		problems = append(problems, diag.Errorf(use.origin.Field("hooks").Position,
-			"the chart has install or upgrade hooks, and no Helm release will run them: %s", strings.Join(t.Hooks, ", ")).
-			WithHint("set helm.hooks to Keep to output them (Argo CD runs them; Flux applies them as plain objects),\nor to Drop to leave them out"))
-	}
 	for _, name := range t.Lookups {
 		if use.spec.Lookup != v1alpha1.PolicyIgnore {
 			problems = append(problems, diag.Warnf(diag.Position{File: name}, "the template calls lookup, which finds nothing here").
 				WithHint("give the chart what it looks for in its values; if finding nothing is right, set helm.lookup: Ignore"))
 		}
 	}
-	for _, idle := range t.Idle {
-		warning := diag.Warnf(whereGiven(layers, idle.Path), "the value has no effect: the chart's defaults lack it, and the objects are the same without it").WithHint("%s", idle.Hint)
-		warning.Field = idle.Path.String()
-		problems = append(problems, warning)
-	}
-	for _, quoted := range t.QuotedFalse {
-		note := diag.Notef(whereGiven(layers, quoted), "this is a string, and the chart does not take it for false").WithHint("remove its quotes")
-		note.Field = quoted.String()
-		problems = append(problems, note)
-	}
-	if t.Unchecked > 0 {
-		problems = append(problems, diag.Notef(use.origin.Position, "there were no renders left to check %s for an effect", diag.Count(t.Unchecked, "value")))
+	for _, each := range t.ValueProblems {
+		problem := each.Diagnostic
+		problem.Position, problem.Field = whereGiven(layers, each.Path), each.Path.String()
+		problems = append(problems, problem)
 	}
 	return problems
 }

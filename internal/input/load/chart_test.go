@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/fixture"
@@ -96,7 +95,7 @@ func TestWhatAChartSees(t *testing.T) {
 		},
 		"scopes": {
 			files: fixture.Files{"chart/templates/a.yaml": fixture.Stream("apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n", fixture.Lamp("a.test", "[]"))},
-			gives: `metadata: \{name: a\}.*namespace: shop`, says: "^warning: .*Lamp/porch in shop: nothing says whether",
+			gives: `metadata: \{name: a\}.*namespace: shop`, says: "^warning: .*nothing says whether.*Lamp/porch",
 		},
 		"a null removes a default": {data: "a: '{{ toJson .Values }}'", helm: "values: {image: null, labels: null}", gives: `'\{"replicaCount":1\}'`},
 		"keys are sorted":          {data: "a: {{ keys .Values | join \"-\" }}", gives: "a: image-labels-replicaCount"},
@@ -162,10 +161,9 @@ func TestValuesThatDoNothing(t *testing.T) {
 		"at the wrong depth": {helm: "values: {tag: b}", gives: "a: b", says: "have that key at image.tag"},
 		"a whole map, once":  {helm: "values: {imgae: {tag: b, more: c}}", gives: "a: b", says: "^warning: patchset.yaml:6: imgae: " + alone},
 		"beside one that is read": {
-			data: "a: {{ .Values.extra.one }}", helm: "values: {extra: {one: x, tow: y}}", gives: "a: x", says: "^warning: patchset.yaml:6: extra.tow: " + alone,
+			data: "a: {{ .Values.extra.one }}", helm: "values: {extra: {one: x, tow: z}}", gives: "a: x", says: "^warning: patchset.yaml:6: extra.tow: " + alone,
 		},
 		"among many":       {data: labels, helm: "values: {typo: a, labels: {" + many(200, "a") + "}}", gives: "k199", says: "^warning: patchset.yaml:6: typo: " + alone},
-		"past the renders": {data: labels, helm: "values: {labels: {" + many(limit.ValueRenders+9, "true") + "}}", gives: "k40", says: "^note: .*to check 10 values"},
 		"required":         {data: `a: '{{ $_ := required "x" .Values.x }}'`, helm: "values: {x: 1}", gives: "a: ''"},
 		"of a disabled dependency": {
 			helm: "values: {mud: {enabled: false, size: 2}}", files: with(subchart("clay", "size: 1"), "chart/Chart.yaml", dependsOnClay), gives: "a: b",

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -29,7 +30,7 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 	}
 	origin := use.origin.Field("values")
 	if inline, err := origin.Tree(use.spec.Values); inline != nil || err != nil {
-		add(parsedFile{trees: []node.Parsed{{Root: inline, Start: origin.Position}}}, err, origin.Position)
+		add(parsedFile{trees: []node.Parsed{{Root: inline, Start: origin.Position}}}, errors.Join(err, checkBooleans(inline, origin.Position, nil).Err()), origin.Position)
 	}
 	for i, layer := range layers {
 		problems = append(problems, respelledVersions(layers[i:], layer.Root, nil)...)
@@ -42,6 +43,24 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 		}
 	}
 	return layers, problems
+}
+
+// checkBooleans refuses yes, no, on, off, y and n without quotes in a field of a PatchSet that has no schema. They
+// are booleans to Helm and kubectl, and strings to Flux, so the result would depend on what applies the PatchSet.
+func checkBooleans(value *node.Node, at diag.Position, path change.Path) (problems diag.List) {
+	if value.Is(node.Bool) && !strings.EqualFold(value.Text, value.Value()) {
+		problem := diag.Errorf(at.At(value.Line()), "%s without quotes is a boolean to Helm and kubectl, and a string to Flux", value.Text).
+			WithHint("write %s, or %q", value.Value(), value.Text)
+		problem.Field = path.String()
+		return diag.List{problem}
+	}
+	for _, field := range value.Entries() {
+		problems = append(problems, checkBooleans(field.Value, at, path.Field(field.Name))...)
+	}
+	for i, item := range value.Elements() {
+		problems = append(problems, checkBooleans(item, at, path.Item(strconv.Itoa(i)))...)
+	}
+	return problems
 }
 
 // respelledVersions has a note for each tag or version of the first layer that is not what it seems,
@@ -62,10 +81,10 @@ func respelledVersions(layers []node.Parsed, values *node.Node, within change.Pa
 	return notes
 }
 
-// isRespelled is true for a number that a template prints otherwise. To Helm each is a float.
+// isRespelled is true for a number that a template prints otherwise. One with an exponent is for package helm to judge.
 func isRespelled(value *node.Node) bool {
 	number, err := strconv.ParseFloat(value.Value(), 64)
-	return value.Is(node.Number) && err == nil && fmt.Sprint(number) != value.Text
+	return value.Is(node.Number) && err == nil && fmt.Sprint(number) != value.Text && !strings.Contains(fmt.Sprint(number), "e")
 }
 
 func (r *reading) valuesInside(chart *helm.Chart, name string) (parsedFile, error) {
@@ -110,6 +129,9 @@ func whereGiven(layers []node.Parsed, value change.Path) diag.Position {
 func fieldAt(layer node.Parsed, value change.Path) node.Field {
 	field := node.Field{Value: layer.Root}
 	for _, step := range value {
+		if step.IsItem {
+			break // a later layer replaces the whole list
+		}
 		field = field.Value.Field(step.Name)
 	}
 	return field

@@ -17,21 +17,22 @@ import (
 	"time"
 )
 
-// draw picks one of two fixed sets of values that stand in for chance and the clock. The two differ
-// wherever they can, so a field that depends on either is certain to be seen, and is then refused.
-// None of them is ever output as a secret.
-type draw int
+// seed picks one of two fixed sets of results for the random functions and the clock. The two differ
+// wherever they can, so rendering with both shows every field that is random, which is then refused.
+// None of these results is ever output as a secret.
+type seed int
 
 const (
-	firstDraw draw = iota
-	secondDraw
+	firstSeed seed = iota
+	secondSeed
 )
 
-type dice struct {
+// deterministicFuncs replaces sprig's random functions and its clock.
+type deterministicFuncs struct {
 	*trace
-	draw draw
-	// throws counts by template, so that one template's values do not depend on another's calls.
-	throws map[string]int
+	seed seed
+	// calls counts by template, so that one template's results do not depend on another's calls.
+	calls map[string]int
 }
 
 const (
@@ -40,8 +41,8 @@ const (
 	hex     = digits + "abcdef"
 )
 
-// functions returns a stand-in for each function of sprig whose result can differ between two calls.
-func (d *dice) functions(sprig template.FuncMap) template.FuncMap {
+// functions returns a replacement for each function of sprig whose result can differ between two calls.
+func (d *deterministicFuncs) functions(sprig template.FuncMap) template.FuncMap {
 	all := template.FuncMap{
 		"randAlphaNum": func(count int) string { return d.text(letters+digits, count) },
 		"randAlpha":    func(count int) string { return d.text(letters, count) },
@@ -58,10 +59,10 @@ func (d *dice) functions(sprig template.FuncMap) template.FuncMap {
 			return made.Key, err
 		},
 	}
-	// Its result must be one that decryptAES takes, and differs by itself.
+	// The real function stays, since decryptAES must accept its result.
 	encrypt, _ := sprig["encryptAES"].(func(string, string) (string, error))
 	all["encryptAES"] = func(password, text string) (string, error) {
-		d.drew = true
+		d.usedRandom = true
 		return encrypt(password, text)
 	}
 	for _, name := range []string{"genCA", "genSelfSignedCert", "genSignedCert"} {
@@ -71,49 +72,49 @@ func (d *dice) functions(sprig template.FuncMap) template.FuncMap {
 	return all
 }
 
-// text differs between the draws at every position.
-func (d *dice) text(alphabet string, count int) string {
-	d.drew = true
-	d.throws[d.template]++
-	source := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, d.template, d.throws[d.template]))))
+// text differs between the seeds at every position.
+func (d *deterministicFuncs) text(alphabet string, count int) string {
+	d.usedRandom = true
+	d.calls[d.template]++
+	source := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, d.template, d.calls[d.template]))))
 	text := make([]byte, max(0, count))
 	for i := range text {
-		text[i] = alphabet[(source.IntN(len(alphabet))+int(d.draw))%len(alphabet)]
+		text[i] = alphabet[(source.IntN(len(alphabet))+int(d.seed))%len(alphabet)]
 	}
 	return string(text)
 }
 
-func (d *dice) base64(count int) string {
+func (d *deterministicFuncs) base64(count int) string {
 	return base64.StdEncoding.EncodeToString([]byte(d.text(letters, count)))
 }
 
-func (d *dice) integer(least, beyond int) int {
-	d.drew = true
-	return [...]int{firstDraw: least, secondDraw: max(least, beyond-1)}[d.draw]
+func (d *deterministicFuncs) integer(least, limit int) int {
+	d.usedRandom = true
+	return [...]int{firstSeed: least, secondSeed: max(least, limit-1)}[d.seed]
 }
 
-func (d *dice) shuffle(text string) string {
-	d.drew = true
+func (d *deterministicFuncs) shuffle(text string) string {
+	d.usedRandom = true
 	runes := []rune(text)
-	cut := min(int(d.draw), len(runes))
+	cut := min(int(d.seed), len(runes))
 	return string(slices.Concat(runes[cut:], runes[:cut]))
 }
 
-func (d *dice) uuid() string {
+func (d *deterministicFuncs) uuid() string {
 	text := d.text(hex, 30)
 	return fmt.Sprintf("%s-%s-4%s-8%s-%s", text[:8], text[8:12], text[12:15], text[15:18], text[18:])
 }
 
-func (d *dice) bcrypt(string) string { return "$2a$10$" + d.text(letters+digits, 53) }
+func (d *deterministicFuncs) bcrypt(string) string { return "$2a$10$" + d.text(letters+digits, 53) }
 
 // certificate has the fields of sprig's.
 type certificate struct{ Cert, Key string }
 
-// certificate makes a real pair, since a chart may parse it, but of a type that costs no time.
-func (d *dice) certificate(name string, _ ...any) (certificate, error) {
+// certificate makes a real pair, since a chart may parse it, with a type of key that is fast to generate.
+func (d *deterministicFuncs) certificate(name string, _ ...any) (certificate, error) {
 	key := ed25519.NewKeyFromSeed([]byte(d.text(letters, ed25519.SeedSize)))
-	about := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name}, NotBefore: d.now(), NotAfter: d.now()}
-	cert, certErr := x509.CreateCertificate(nil, about, about, key.Public(), key)
+	fields := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name}, NotBefore: d.now(), NotAfter: d.now()}
+	cert, certErr := x509.CreateCertificate(nil, fields, fields, key.Public(), key)
 	private, keyErr := x509.MarshalPKCS8PrivateKey(key)
 	return certificate{
 		Cert: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert})),
@@ -121,17 +122,17 @@ func (d *dice) certificate(name string, _ ...any) (certificate, error) {
 	}, errors.Join(certErr, keyErr)
 }
 
-// now differs between the draws in every part, the weekday too.
-func (d *dice) now() time.Time {
-	d.drew = true
+// now differs between the seeds in every part, the weekday too.
+func (d *deterministicFuncs) now() time.Time {
+	d.usedRandom = true
 	return [...]time.Time{
-		firstDraw:  time.Date(2001, time.February, 3, 4, 5, 6, 111111111, time.UTC),
-		secondDraw: time.Date(2112, time.November, 24, 17, 38, 49, 999999999, time.UTC),
-	}[d.draw]
+		firstSeed:  time.Date(2001, time.February, 3, 4, 5, 6, 111111111, time.UTC),
+		secondSeed: time.Date(2112, time.November, 24, 17, 38, 49, 999999999, time.UTC),
+	}[d.seed]
 }
 
-// moment is the time that sprig takes a value for: now, unless it is a time or an integer.
-func (d *dice) moment(value any) time.Time {
+// timeOf returns the time that sprig takes a value for: now, unless it is a time or an integer.
+func (d *deterministicFuncs) timeOf(value any) time.Time {
 	switch value := value.(type) {
 	case time.Time:
 		return value
@@ -143,15 +144,15 @@ func (d *dice) moment(value any) time.Time {
 	return d.now()
 }
 
-func (d *dice) addClock(all, sprig template.FuncMap) {
+func (d *deterministicFuncs) addClock(all, sprig template.FuncMap) {
 	format, _ := sprig["dateInZone"].(func(string, any, string) string)
 	round, _ := sprig["durationRound"].(func(any) string)
-	inZone := func(layout string, value any, zone string) string { return format(layout, d.moment(value), zone) }
+	inZone := func(layout string, value any, zone string) string { return format(layout, d.timeOf(value), zone) }
 	all["now"], all["dateInZone"], all["date_in_zone"] = d.now, inZone, inZone
 	all["date"] = func(layout string, value any) string { return inZone(layout, value, "UTC") }
 	all["htmlDate"] = func(value any) string { return inZone(time.DateOnly, value, "UTC") }
 	all["htmlDateInZone"] = func(value any, zone string) string { return inZone(time.DateOnly, value, zone) }
-	all["ago"] = func(value any) string { return d.now().Sub(d.moment(value)).Round(time.Second).String() }
+	all["ago"] = func(value any) string { return d.now().Sub(d.timeOf(value)).Round(time.Second).String() }
 	all["durationRound"] = func(value any) string {
 		if since, isTime := value.(time.Time); isTime {
 			value = int64(d.now().Sub(since))

@@ -1,0 +1,152 @@
+package helm
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+)
+
+// placeholder matches ${NAME}, also with an operator of Flux's, but not the ${1} or ${env:NAME} of other programs.
+var placeholder = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(?:(?::?[-=?+]|:\d|[,^#%/])[^{}]*)?\}`)
+
+// placeholdersIn returns the placeholders of a value that are to be filled in later.
+func (t *templater) placeholdersIn(value any) (found []string) {
+	text, _ := value.(string)
+	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+		if !slices.Contains(t.LiteralNames, match[1]) {
+			found = append(found, match[0])
+		}
+	}
+	return found
+}
+
+func (t *templater) valuesWithPlaceholders() []scalar {
+	return slices.DeleteFunc(scalarsOf(t.values), func(each scalar) bool { return t.placeholdersIn(each.value) == nil })
+}
+
+// typedSamples returns what a value may become if it is one placeholder in the place of a boolean or a number, else nil.
+func (t *templater) typedSamples(given scalar) []any {
+	if found := t.placeholdersIn(given.value); len(found) != 1 || found[0] != given.value {
+		return nil
+	}
+	switch valueAt(t.defaults, given.path).(type) {
+	case bool:
+		return []any{true, false}
+	case float64:
+		return []any{23.0, 0.0, 1.0}
+	}
+	return nil
+}
+
+// sampleRounds is the most samples that a placeholder has.
+const sampleRounds = 3
+
+// fillIn returns the values with the placeholders of some filled in, and what fills in the same in a chart's output.
+func (t *templater) fillIn(some []scalar, round int) (map[string]any, *strings.Replacer) {
+	var typed, texts []string
+	for _, each := range some {
+		if samples := t.typedSamples(each); samples != nil {
+			typed = append(typed, fmt.Sprint(each.value), fmt.Sprint(samples[round]))
+		}
+		for _, found := range t.placeholdersIn(each.value) {
+			// Text shows a change of case, and digits a conversion to a number.
+			texts = append(texts, found, []string{"sAmple", "", ""}[round]+strconv.Itoa(1000+len(texts)))
+		}
+	}
+	replacer := strings.NewReplacer(slices.Concat(typed, texts)...)
+	return t.valuesWith(some, func(each scalar) any {
+		text := replacer.Replace(fmt.Sprint(each.value))
+		var value any
+		if t.typedSamples(each) != nil && yaml.Unmarshal([]byte(text), &value) == nil {
+			return value
+		}
+		return text
+	}), replacer
+}
+
+// checkPlaceholders finds the values whose placeholders do more than pass through: filling in samples
+// before the chart runs gives other objects than filling them in afterwards.
+func (t *templater) checkPlaceholders(base *rendering) (problems []ValueProblem) {
+	candidates := t.valuesWithPlaceholders()
+	for round := range sampleRounds {
+		candidates = slices.DeleteFunc(candidates, func(each scalar) bool {
+			isReported := slices.ContainsFunc(problems, func(problem ValueProblem) bool { return slices.Equal(problem.Path, each.path) })
+			return isReported || round >= max(2, len(t.typedSamples(each)))
+		})
+		for _, each := range bisect(candidates, func(some []scalar) bool {
+			values, replacer := t.fillIn(some, round)
+			before, after, err := t.changedDocuments(base, values)
+			if err != nil {
+				return len(some) > 1 // a sample that the chart refuses proves nothing, but may hide another
+			}
+			return !reflect.DeepEqual(filledIn(before, replacer), filledIn(after, replacer))
+		}) {
+			problems = append(problems, t.misusedPlaceholder(each))
+		}
+	}
+	return problems
+}
+
+// placeholdersThatFail returns the values whose placeholders make the templates fail.
+func (t *templater) placeholdersThatFail() (problems []ValueProblem) {
+	all := t.valuesWithPlaceholders()
+	failsWith := func(unfilled []scalar) bool {
+		values, _ := t.fillIn(slices.DeleteFunc(slices.Clone(all), func(each scalar) bool {
+			return slices.ContainsFunc(unfilled, func(other scalar) bool { return slices.Equal(other.path, each.path) })
+		}), 0)
+		_, err := t.render(values, firstSeed)
+		return err != nil
+	}
+	if len(all) == 0 || failsWith(nil) {
+		return nil
+	}
+	for _, each := range bisect(all, failsWith) {
+		problems = append(problems, t.misusedPlaceholder(each))
+	}
+	return problems
+}
+
+// misusedPlaceholder does not show the placeholder, which may be part of a password.
+func (t *templater) misusedPlaceholder(given scalar) ValueProblem {
+	problem := diag.Errorf(diag.Position{}, "the chart encodes, converts or tests this value, so its ${…} cannot be filled in later")
+	return ValueProblem{given.path, problem.WithHint("give the value itself, or name an existing Secret in the chart's values\n" +
+		"if the text is meant literally, list the name under variables.keep")}
+}
+
+var (
+	checksumName  = regexp.MustCompile(`(?i)checksum|hash|digest`)
+	checksumValue = regexp.MustCompile(`[0-9a-f]{7,}`)
+)
+
+// filledIn returns documents as they are once their placeholders are filled in. It leaves out checksums in
+// annotations, and the quotes and line breaks that toYaml chooses by what a text looks like.
+func filledIn(documents []manifest.File, replacer *strings.Replacer) (all []any) {
+	withoutLayout := func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune(`"'\`, r) {
+			return -1
+		}
+		return r
+	}
+	for _, document := range documents {
+		all = append(all, mapScalars(parseDocument(replacer.Replace(document.Data)), nil, func(each scalar) any {
+			text := strings.Map(withoutLayout, fmt.Sprint(each.value))
+			if depth := len(each.path); depth < 2 || !strings.HasSuffix(strings.ToLower(each.path[depth-2].Name), "annotations") {
+				return text
+			}
+			if checksumName.MatchString(each.path.Last().Name) {
+				return ""
+			}
+			return checksumValue.ReplaceAllString(text, "")
+		}))
+	}
+	return all
+}
