@@ -36,7 +36,7 @@ type Content struct {
 func (f *Fetcher) URL(ctx context.Context, address, digest string) (Content, error) {
 	return f.cached([]string{"url", address, digest}, func(dir string) (string, error) {
 		f.announce(address, "")
-		return digest, download.Into(ctx, withNetrc(f.Client), address, digest, dir)
+		return digest, download.Into(ctx, withNetrc(f.Client, false), address, digest, dir)
 	})
 }
 

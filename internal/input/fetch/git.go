@@ -171,7 +171,7 @@ func (r *gitRemote) resolve(ctx context.Context, ref gitRef) (found []gitTarget,
 		}
 	}
 	if ref.semver != "" {
-		highest, err := highestTags(tags, ref.semver)
+		highest, err := highestVersions(tags, ref.semver)
 		for _, tag := range highest {
 			found = append(found, gitTarget{name: "refs/tags/" + tag, commit: hashes["refs/tags/"+tag]})
 		}

@@ -19,24 +19,31 @@ func netrcLogin(host string) (user, password string, found bool) {
 	return file.Machine(host).Get("login"), file.Machine(host).Get("password"), true
 }
 
-// withNetrc returns a client that answers a server's demand for a password from .netrc.
-func withNetrc(client *http.Client) *http.Client {
-	return &http.Client{Transport: netrcTransport{cmp.Or(client.Transport, http.DefaultTransport)}}
+// withNetrc returns a client that answers a 401 with the credentials from .netrc. With preemptive, it
+// sends them with the first request, though not after a redirect.
+func withNetrc(client *http.Client, preemptive bool) *http.Client {
+	return &http.Client{Transport: netrcTransport{next: cmp.Or(client.Transport, http.DefaultTransport), preemptive: preemptive}}
 }
 
-type netrcTransport struct{ http.RoundTripper }
+type netrcTransport struct {
+	next       http.RoundTripper
+	preemptive bool
+}
 
 func (t netrcTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.RoundTripper.RoundTrip(request)
-	if err != nil || response.StatusCode != http.StatusUnauthorized {
-		return response, err
-	}
 	user, password, found := netrcLogin(request.URL.Hostname())
 	if !found {
-		return response, nil
+		return t.next.RoundTrip(request)
 	}
-	_ = response.Body.Close() // it was not read
+	isRedirect := request.Response != nil
+	if !t.preemptive || isRedirect || request.URL.User != nil {
+		response, err := t.next.RoundTrip(request)
+		if err != nil || response.StatusCode != http.StatusUnauthorized {
+			return response, err
+		}
+		_ = response.Body.Close() // it was not read
+	}
 	request = request.Clone(request.Context())
 	request.SetBasicAuth(user, password)
-	return t.RoundTripper.RoundTrip(request)
+	return t.next.RoundTrip(request)
 }

@@ -113,24 +113,41 @@ func newOCIPull(spec sourcev1.OCIRepositorySpec) (ociPull, error) {
 // resolve returns the tag and the digest that a tag or range has now.
 func (p ociPull) resolve(ctx context.Context, ref sourcev1.OCIRepositoryRef) (sourcev1.OCIRepositoryRef, error) {
 	if ref.SemVer != "" {
-		filter, err := regexp.Compile(ref.SemverFilter)
-		if err != nil {
-			return ref, fmt.Errorf("semverFilter: %w", err)
-		}
-		tags, err := remote.List(p.repository, registry.Options(ctx)...)
+		tag, err := p.highestTag(ctx, ref)
 		if err != nil {
 			return ref, err
 		}
-		tags = slices.DeleteFunc(tags, func(tag string) bool { return !filter.MatchString(tag) })
-		if ref.Tag, err = highestTag(tags, ref.SemVer); err != nil {
-			return ref, err
-		}
+		ref.Tag = tag
 	}
 	descriptor, err := remote.Get(p.repository.Tag(ref.Tag), registry.Options(ctx)...)
 	if err != nil {
 		return ref, err
 	}
 	return sourcev1.OCIRepositoryRef{Tag: ref.Tag, Digest: descriptor.Digest.String()}, nil
+}
+
+// highestTag returns the tag of the highest version in the ref's range. As in source-controller, a _
+// in a tag stands for a + only if the layer selector asks for a Helm chart.
+func (p ociPull) highestTag(ctx context.Context, ref sourcev1.OCIRepositoryRef) (string, error) {
+	filter, err := regexp.Compile(ref.SemverFilter)
+	if err != nil {
+		return "", fmt.Errorf("semverFilter: %w", err)
+	}
+	tags, err := remote.List(p.repository, registry.Options(ctx)...)
+	if err != nil {
+		return "", err
+	}
+	versions := slices.DeleteFunc(tags, func(tag string) bool { return !filter.MatchString(tag) })
+	if p.mediaType == chartLayer {
+		for i, tag := range versions {
+			versions[i] = strings.ReplaceAll(tag, "_", "+")
+		}
+	}
+	highest, err := highestVersions(versions, ref.SemVer)
+	if err != nil {
+		return "", err
+	}
+	return chartTag(highest[len(highest)-1]), nil
 }
 
 func (p ociPull) unpack(ctx context.Context, ref sourcev1.OCIRepositoryRef, dir string) (revision string, err error) {

@@ -10,17 +10,9 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
 
-// highestTag returns the tag of the highest version within a range.
-func highestTag(tags []string, within string) (string, error) {
-	highest, err := highestTags(tags, within)
-	if err != nil {
-		return "", err
-	}
-	return highest[len(highest)-1], nil
-}
-
-// highestTags returns all tags of that version, which differ in build metadata or a leading v.
-func highestTags(tags []string, within string) ([]string, error) {
+// highestVersions returns the tags of the highest version within a range. There are several if they
+// differ only in build metadata or a leading v.
+func highestVersions(tags []string, within string) ([]string, error) {
 	constraint, err := semver.NewConstraint(within)
 	if err != nil {
 		return nil, fmt.Errorf("semver %q is not a range: %w", within, err)
