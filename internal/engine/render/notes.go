@@ -177,7 +177,7 @@ func (r *renderer) noteUnusedRules() {
 			notes = append(notes, noteOf(lint, rule.At))
 		}
 		if !r.usedRules[rule.Rule] {
-			notes = append(notes, diag.Notef(rule.At, "no patch has a list that %s is for", rule.Rule).
+			notes = append(notes, diag.Notef(rule.At, "no patch has a list at %s, the path of %s", rule.Path(), rule.Rule).
 				WithHint("check its target and path; a list on the way is entered with NAME[]"))
 		}
 	}
