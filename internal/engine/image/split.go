@@ -31,7 +31,11 @@ func splitAround(text workload.Text) *split {
 	if text.IsItem() || text.Field != "registry" && text.Field != "repository" && text.Field != "image" || text.Owner.HoldsLabels() {
 		return nil
 	}
-	if parts := splitIn(text.Owner.Value); parts != nil && slices.Contains(parts.fields, text.Field) {
+	owner := text.Owner.Value
+	if owner.Get("tag") == nil && owner.Get("version") == nil && owner.Get("image") == nil && !isImageName(text.Owner.Field) {
+		return nil
+	}
+	if parts := splitIn(owner); parts != nil && slices.Contains(parts.fields, text.Field) {
 		return parts
 	}
 	return nil
@@ -59,9 +63,6 @@ func splitIn(owner *node.Node) *split {
 
 // nameFields returns the keys of a map that together hold an image's name, or nil if it holds no split image.
 func nameFields(owner *node.Node) []string {
-	if owner.Get("tag") == nil && owner.Get("version") == nil && owner.Get("image") == nil {
-		return nil
-	}
 	isPart := func(field string) bool {
 		value := owner.Get(field)
 		return value.Is(node.String) && splitPart.MatchString(value.Text) && !strings.Contains(value.Text, "://")

@@ -1,6 +1,7 @@
 package image
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -83,7 +84,7 @@ func (r Rewriter) rewriteField(text workload.Text) (string, bool) {
 
 func (r Rewriter) rewriteOutsideContainers(text workload.Text) (string, bool) {
 	value := text.Value.Text
-	if isRecord(text) {
+	if isInformational(text) {
 		return value, false
 	}
 	if isImageVolume(text) {
@@ -122,7 +123,8 @@ func isImageVolume(text workload.Text) bool {
 	return text.Field == "reference" && isImageField(text) && inVolumes
 }
 
-// isRecord reports whether the string only records an earlier state, so that nothing is pulled because of it.
-func isRecord(text workload.Text) bool {
-	return text.Path[0].Name == "status" || text.Field == "kubectl.kubernetes.io/last-applied-configuration"
+// isInformational reports whether the string is a description or a record of an earlier state. Nothing
+// is pulled because of it.
+func isInformational(text workload.Text) bool {
+	return text.Path[0].Name == "status" || path.Base(text.Field) == "description" || text.Field == "kubectl.kubernetes.io/last-applied-configuration"
 }

@@ -69,7 +69,7 @@ func TestImagesOfTheOutput(t *testing.T) {
 		"an image volume": {pod("volumes: [{name: v, image: {reference: HUBt/a}}]"), "t/a"},
 		"split images": {
 			pot("a: {registry: REG, repository: t/a, tag: 1.10}, b: {repository: REG/t, image: 'b:1'}, c: {registry: REG/, name: c, version: 'sha256:00'}, " +
-				"d: {image: {repository: REG/d, tag: ''}}, e: {registry: REG, tag: v1}, f: {repository: r.test/git, image: 'REG/f:1'}"),
+				"d: {image: {repository: REG/d}}, e: {registry: REG, tag: v1}, f: {repository: r.test/git, image: 'REG/f:1'}"),
 			"r.test/ r.test/c@sha256:00 r.test/d r.test/f:1 r.test/t/a:1.10 r.test/t/b:1",
 		},
 		"not split images": {pot("a: {repository: 'oci://r.test/a', version: '1'}, b: {repository: t/a, tag: '1'}, c: {repository: r.test/a}, " +
@@ -79,6 +79,7 @@ func TestImagesOfTheOutput(t *testing.T) {
 		"labels and taints":  {running("args: ['r.test/gpu:NoSchedule', 'app.kubernetes.io/name:web', '--labels=r.test/team:blue']"), ""},
 		"patterns":           {pot("a: {image: '!*:latest'}, b: {image: 'r.test/*'}, c: {image: 'r.test/a:*'}, d: ['r.test/a:v1.*'], e: {image: 'r.test/a-*'}"), ""},
 		"prose and comments": {config("see r.test/a\ncannot pull the image: error:1\n  # image: r.test/a:1\n"), ""},
+		"a description":      {pot("description: 'such as r.test/a:1'"), ""},
 		"a status":           {object("example.test/v1", "Pot", "status: {image: 'r.test/a:1'}"), ""},
 		"Secrets and CRDs":   {fixture.Stream(object("v1", "Secret", "stringData: {image: 'r.test/a:1'}"), potCRD("a: {default: 'r.test/a:1'}")), ""},
 	} {
