@@ -3,11 +3,16 @@ package load
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/target"
@@ -49,7 +54,7 @@ func (r *reading) patchesAt(ctx context.Context, root tree.Entry, entry use) pla
 	within, targetErr := target.Compile(restrictTo)
 	with, withErr := entry.of.With(entry.index)
 	files, filesErr := r.patchFiles(root, entry, with)
-	if err := errors.Join(targetErr, withErr, filesErr); err != nil {
+	if err := errors.Join(targetErr, withErr, checkBooleans(with, entry.at(), nil).Err(), filesErr); err != nil {
 		return plan.Part{Problems: diag.From(err, entry.at())}
 	}
 	part, declared := r.compileAll(ctx, files)
@@ -69,6 +74,9 @@ func (r *reading) patchesAt(ctx context.Context, root tree.Entry, entry use) pla
 
 func (r *reading) patchFiles(root tree.Entry, entry use, with *node.Node) ([]patchFile, error) {
 	units, err := r.list(root, tree.Selection{}, entry.skip)
+	if err == nil && len(units) == 0 {
+		err = r.refuseUnreadFiles(root, entry.skip)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +86,27 @@ func (r *reading) patchFiles(root tree.Entry, entry use, with *node.Node) ([]pat
 		files[i] = patchFile{parsedFile: parsed[i], entry: units[i].Entry, listed: root.Identity(), use: entry, with: with}
 	}
 	return files, err
+}
+
+// refuseUnreadFiles is for a directory that gave no patch. Its files were probably meant to be patches.
+func (r *reading) refuseUnreadFiles(root tree.Entry, skip claims) error {
+	files, err := produce(r, root, "files that are no manifests", func(usage *limit.Usage) ([]tree.Unit, error) {
+		return root.Walk(func(name string, info fs.FileInfo) bool {
+			isMarkdown := slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(name)))
+			return strings.HasPrefix(path.Base(name), ".") || !info.IsDir() && (isMarkdown || manifest.IsManifestName(name))
+		}, usage)
+	}).chargedTo(r, root)
+	var names []string
+	for _, file := range files {
+		if !skip.covers(root.At(file), root.Identity()) {
+			names = append(names, file.Path)
+		}
+	}
+	if len(names) == 0 {
+		return err
+	}
+	return diag.Errorf(diag.Position{}, "no file in %s is read as a patch: %s", root.Name, diag.Join(names)).
+		WithHint("end their names in .yaml, .yml or .json, or let path name one file")
 }
 
 // compileAll compiles every file first, and only then knows which of them libraries name, and so do
