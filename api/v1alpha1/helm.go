@@ -7,6 +7,8 @@ const DefaultKubeVersion = "1.34.0"
 
 // Helm makes a location a Helm chart: a directory or a .tgz. Its objects are those of helm template
 // --include-crds. No Helm release is made.
+//
+// +structType=atomic
 type Helm struct {
 	// Namespace is the release's namespace. Objects of a namespaced kind that state none get it.
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`

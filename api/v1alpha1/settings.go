@@ -1,6 +1,8 @@
 package v1alpha1
 
 // Variables substitutes placeholders as text, in the syntax of Flux and clusterctl.
+//
+// +structType=atomic
 type Variables struct {
 	// Values are the variables' values. None may contain a line break.
 	// +optional
@@ -41,6 +43,8 @@ type PodSecurity struct {
 }
 
 // Output wraps the rendered manifests.
+//
+// +structType=atomic
 type Output struct {
 	// ClusterAPIProvider outputs one ConfigMap that holds the manifests, as the fetchConfig.selector
 	// of a cluster-api-operator provider reads it.

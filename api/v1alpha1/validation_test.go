@@ -69,6 +69,27 @@ func TestTheAPIServerValidates(t *testing.T) {
 		assert.Regexp(t, `^NAME +STATE +READY +MESSAGE +AGE\nall +`+string(v1alpha1.StatePending), tenant.Kubectl(t, "-n", tenant.Name, "get", "patchsets"))
 	})
 
+	t.Run("server-side apply may empty any map", func(t *testing.T) {
+		const ref = "sourceRef: {kind: GitRepository, name: a}"
+		const source = "  " + ref + "\n"
+		for full, emptied := range map[string]string{
+			"removals: {allow: [{kind: A}]}":                                           "removals: {}",
+			"removals: {maxPercent: 1}":                                                "removals: null",
+			"variables: {values: {A: b}}":                                              "variables: {values: {}}",
+			"variables: {keep: [A]}":                                                   "variables: {}",
+			"helm: {namespace: a, values: {disk: {size: 1}}}":                          "helm: {namespace: a, values: {disk: {}}}",
+			"helm: {namespace: a, values: {disk: 1}}":                                  "helm: {namespace: a, values: {}}",
+			"patchesFrom: [{" + ref + ", with: {A: {b: c}}}]":                          "patchesFrom: [{" + ref + ", with: {A: {}}}]",
+			"output: {clusterAPIProvider: {version: v1.2.3, metadata: {" + ref + "}}}": "output: {}",
+		} {
+			tenant.Apply(fixture.PatchSet("emptied", source+"  "+full+"\n"))
+			written := fixture.PatchSet("emptied", source+"  "+emptied+"\n")
+			require.NoError(t, tenant.TryApply(written))
+			stored := stack.Objects(t, tenant.Kubectl(t, "-n", tenant.Name, "get", "patchset/emptied", "-o", "yaml"))[0]
+			assert.Equal(t, stack.Objects(t, written)[0].Object["spec"], stored.Object["spec"], emptied)
+		}
+	})
+
 	t.Run("faults are refused", func(t *testing.T) {
 		const source = "sourceRef: {kind: GitRepository, name: a}, "
 		for spec, says := range map[string]string{
