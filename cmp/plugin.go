@@ -74,6 +74,7 @@ func (a Application) Generate(ctx context.Context, schemas []tree.Entry) (*pack.
 	}
 	request := sources.Request()
 	request.Set, request.Strict, request.Schemas = given.variables, given.strict, schemas
+	request.Destination = render.ArgoCD
 	return pack.Result(render.Render(ctx, load.Load(ctx, request))), nil
 }
 

@@ -66,7 +66,7 @@ func (r *reconciliation) attempt(ctx context.Context, outside *fetcher, memory *
 	}
 	start := time.Now()
 	job := load.Load(ctx, load.Request{
-		Definition: &definition.Definition{PatchSet: r.patchSet}, Resolve: outside.resolve, Cache: r.cache, Memory: memory,
+		Definition: &definition.Definition{PatchSet: r.patchSet}, Resolve: outside.resolve, Cache: r.cache, Memory: memory, Destination: render.Flux,
 		Cluster: func(group, kind string) (*manifest.Object, error) { return outside.clusterCRD(ctx, group, kind) },
 	})
 	r.metrics.time(stageLoad, start)

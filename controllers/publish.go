@@ -59,7 +59,7 @@ func (r *reconciliation) restore(ctx context.Context) error {
 		status.Artifact = nil
 		return nil
 	}
-	r.learnBaseline(limit.NewUsageWithin(&limit.Memory{Bytes: r.scheduler.Bytes(share.Small)}))
+	r.migrateBaseline(limit.NewUsageWithin(&limit.Memory{Bytes: r.scheduler.Bytes(share.Small)}))
 	return r.publish(ctx)
 }
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/fluxcd/pkg/apis/meta"
-
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
@@ -18,38 +16,39 @@ import (
 const (
 	// baselineKey is in an artifact's metadata, and so is written in one step with the revision that it describes.
 	baselineKey = v1alpha1.Group + "/objects"
-	// tooManyObjects stands for a baseline past its limit.
+	// tooManyObjects stands for a baseline whose protected objects alone are too many to store.
 	tooManyObjects = "too many"
 )
 
-// guard gives the candidate its baseline, and holds it to that of the last artifact.
-func (r *reconciliation) guard(made *candidate, result *pack.Packed, usage *limit.Usage) error {
-	published := cmp.Or(r.patchSet.Status.Artifact, &meta.Artifact{})
-	var err error
-	if made.baseline, err = result.Baseline().Encode(published.Metadata[baselineKey]); err != nil {
-		if made.baseline = tooManyObjects; result.Guard.Enforced {
-			return stall(v1alpha1.RemovalBlockedReason, "removals cannot guard this result: %w; split the PatchSet, or take removals out", err)
-		}
-		return nil
-	}
-	if r.patchSet.Status.Artifact == nil || published.HasRevision(made.revision()) || published.Metadata[baselineKey] == made.baseline {
+func encodeBaseline(baseline removal.Baseline, guard removal.Guard) string {
+	return cmp.Or(baseline.Encode(guard), tooManyObjects)
+}
+
+// guard blocks a candidate that lacks too much of the last artifact.
+func (r *reconciliation) guard(made *candidate, usage *limit.Usage) error {
+	published := r.patchSet.Status.Artifact
+	if published == nil || published.HasRevision(made.revision()) || made.Guard.Off {
 		return nil
 	}
 	last, err := removal.Decode(published.Metadata[baselineKey], usage.Apart())
-	if err != nil && result.Guard.Enforced {
-		if last, err = r.baselineOfFile(usage); err != nil {
-			return stall(v1alpha1.RemovalBlockedReason,
-				"the objects of the last artifact are not known (%w); check that nothing is missing, and take removals out for one revision", err)
+	if err != nil || last.Sampled {
+		// The file has every object, but does not outlive the Pod.
+		whole, fileErr := r.baselineOfFile(usage)
+		if fileErr == nil {
+			last = whole
+		} else if err != nil {
+			return stall(v1alpha1.RemovalBlockedReason, "the objects of the last artifact are not known (%w); "+
+				"check that nothing is missing, and set removals.allow: [{kind: .*}] for one revision", fileErr)
 		}
 	}
-	if made.removal = result.CheckRemovals(last); made.removal != nil && result.Guard.Enforced {
-		return stall(v1alpha1.RemovalBlockedReason, "%w", made.removal)
+	if err := made.CheckRemovals(last); err != nil {
+		return stall(v1alpha1.RemovalBlockedReason, "%w", err)
 	}
 	return nil
 }
 
-// learnBaseline is for an artifact that was published without one, while its file is still there.
-func (r *reconciliation) learnBaseline(usage *limit.Usage) {
+// migrateBaseline gives an artifact that was published without a baseline the one of its file.
+func (r *reconciliation) migrateBaseline(usage *limit.Usage) {
 	artifact := r.patchSet.Status.Artifact
 	if artifact.Metadata[baselineKey] != "" {
 		return
@@ -58,12 +57,10 @@ func (r *reconciliation) learnBaseline(usage *limit.Usage) {
 	if err != nil {
 		return // the guard tries again with a render's memory, and says why if it cannot
 	}
-	learned := map[string]string{}
-	maps.Copy(learned, artifact.Metadata)
-	if learned[baselineKey], err = baseline.Encode(""); err != nil {
-		learned[baselineKey] = tooManyObjects
-	}
-	artifact.Metadata = learned
+	metadata := map[string]string{}
+	maps.Copy(metadata, artifact.Metadata)
+	metadata[baselineKey] = encodeBaseline(baseline, removal.Guard{})
+	artifact.Metadata = metadata
 }
 
 func (r *reconciliation) baselineOfFile(usage *limit.Usage) (removal.Baseline, error) {

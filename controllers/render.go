@@ -1,13 +1,11 @@
 package controllers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/fluxcd/pkg/apis/meta"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/patchset-dev/patchset/controllers/internal/share"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
-	"github.com/patchset-dev/patchset/internal/engine/parallel"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/source"
 	"github.com/patchset-dev/patchset/internal/output/pack"
@@ -96,23 +93,17 @@ type candidate struct {
 	// digest is the output's. Flux wakes only for a new revision, so the revision is made of that.
 	digest   string
 	baseline string
-	// removal is what spec.removals would have refused, had it been set.
-	removal error
 }
 
 func (c *candidate) revision() string { return "latest@" + c.digest }
 
 func (r *reconciliation) prepare(result *pack.Packed, usage *limit.Usage) (*candidate, error) {
-	made := &candidate{Result: result.Result}
-	compress := func() (err error) {
+	made := &candidate{Result: result.Result, digest: result.Manifests.Digest(), baseline: encodeBaseline(result.Baseline(), result.Guard)}
+	err := r.guard(made, usage)
+	if err == nil {
 		made.archive, err = publish.Archive(result.Manifests)
-		return err
 	}
-	judge := func() error {
-		made.digest = result.Manifests.Digest()
-		return r.guard(made, result, usage)
-	}
-	return made, cmp.Or(parallel.Map([]func() error{compress, judge}, func(step func() error) error { return step() })...)
+	return made, err
 }
 
 // keep stores a result, and describes it in the status.
@@ -120,9 +111,6 @@ func (r *reconciliation) keep(ctx context.Context, made *candidate, given *input
 	artifact, err := r.store.Put(ctx, client.ObjectKeyFromObject(r.patchSet), made.archive)
 	if err != nil {
 		return fmt.Errorf("storing the artifact: %w", err)
-	}
-	if made.removal != nil {
-		r.announce(ctx, corev1.EventTypeWarning, v1alpha1.ProtectedRemovalReason, messageOf(made.removal))
 	}
 	r.fileIsWhole, artifact.Revision = true, made.revision()
 	artifact.Metadata = map[string]string{originRevisionKey: given.sources[0].origin, baselineKey: made.baseline}

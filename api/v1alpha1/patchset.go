@@ -177,7 +177,8 @@ type PatchSetSpec struct {
 	Strict bool `json:"strict,omitempty"`
 
 	// Removals keeps the last artifact if a new result lacks protected objects of it, or most of them.
-	// An empty value turns that on with the defaults.
+	// The guard is on without this field.
+	// +nullable
 	// +optional
 	Removals *Removals `json:"removals,omitempty"`
 

@@ -50,13 +50,8 @@ const (
 // rendered again. It is also the reason of that condition and of its event.
 const ArtifactLostCondition = "ArtifactLost"
 
-// Reasons of events.
-const (
-	// NewArtifactReason is for a new revision.
-	NewArtifactReason = "NewArtifact"
-	// ProtectedRemovalReason is for a new revision that spec.removals would have blocked, had it been set.
-	ProtectedRemovalReason = "ProtectedRemoval"
-)
+// NewArtifactReason is the reason of the event for a new revision.
+const NewArtifactReason = "NewArtifact"
 
 // PatchSetStatus is what the controller last did.
 type PatchSetStatus struct {

@@ -388,6 +388,7 @@ spec:
                 required:
                 - namespace
                 type: object
+                x-kubernetes-map-type: atomic
               ignore:
                 description: Ignore leaves files of a plain directory out, in .sourceignore
                   syntax, relative to path.
@@ -845,6 +846,7 @@ spec:
                     - version
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
               parameters:
                 description: 'Parameters are for a library: a PatchSet that another
                   reads through patchesFrom.'
@@ -1527,11 +1529,13 @@ spec:
               removals:
                 description: |-
                   Removals keeps the last artifact if a new result lacks protected objects of it, or most of them.
-                  An empty value turns that on with the defaults.
+                  The guard is on without this field.
+                nullable: true
                 properties:
                   allow:
-                    description: Allow lists objects that may go, and that do not
-                      count towards maxPercent.
+                    description: |-
+                      Allow lists objects that may go, and that do not count towards maxPercent. The entry
+                      {kind: .*} turns the guard off.
                     items:
                       description: Target picks objects, with exceptions.
                       properties:
@@ -1644,16 +1648,16 @@ spec:
                     type: array
                   maxPercent:
                     description: |-
-                      MaxPercent is how many of the objects may go at once; two always may. The default is 50, and
-                      100 turns this check off.
+                      MaxPercent is how many of the objects, and of the main source's alone, may go at once; two always
+                      may. The default is 50, and 100 turns this check off.
                     format: int32
                     maximum: 100
                     minimum: 0
                     type: integer
                   protect:
                     description: |-
-                      Protect lists the objects that may not go. The default is every Namespace,
-                      CustomResourceDefinition, PersistentVolumeClaim and StatefulSet.
+                      Protect lists further objects that may not go. Always protected are Namespaces, CRDs, volumes and
+                      their claims, StatefulSets, kinds that hold data or take other objects with them, and what Helm would keep.
                     items:
                       description: Target picks objects, with exceptions.
                       properties:
@@ -1765,6 +1769,7 @@ spec:
                       type: object
                     type: array
                 type: object
+                x-kubernetes-map-type: atomic
               resources:
                 description: Resources are more input, read after the main source.
                   Each must give an object, unless it is optional.
@@ -1918,6 +1923,7 @@ spec:
                       required:
                       - namespace
                       type: object
+                      x-kubernetes-map-type: atomic
                     ignore:
                       description: Ignore leaves files of a plain directory out, in
                         .sourceignore syntax, relative to path.
@@ -2241,6 +2247,7 @@ spec:
                       a line break.
                     type: object
                 type: object
+                x-kubernetes-map-type: atomic
             type: object
             x-kubernetes-validations:
             - message: 'only a library has parameters: keep it in a source, and read

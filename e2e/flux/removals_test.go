@@ -17,8 +17,6 @@ import (
 	"github.com/patchset-dev/patchset/internal/fixture"
 )
 
-const guarded = fromArtifact + "  removals: {}\n"
-
 // allowing returns the removals that the message of a blocked PatchSet offers.
 func allowing(t *testing.T, blocked *v1alpha1.PatchSet) string {
 	_, entries, found := strings.Cut(message(blocked), "removals.allow:\n")
@@ -44,7 +42,7 @@ func TestRemovals(t *testing.T) {
 		upstream := fixture.NewRepository(t, fixture.Files{"crd.yaml": fixture.LampCRD(tenant.Group(), "name"), "a.yaml": fixture.ConfigMap("a", "1")})
 		const fromGit = "  sourceRef: {kind: GitRepository, name: upstream}\n"
 		tenant.Apply(stack.GitRepository("upstream", upstream.URL), tenant.Kustomization("ExternalArtifact", "lantern"),
-			fixture.PatchSet("lantern", fromGit+"  removals: {}\n"))
+			fixture.PatchSet("lantern", fromGit))
 		stack.Await(t, func() error { return tenant.TryApply(fixture.Lamp(tenant.Group(), "[{name: mine}]")) })
 		good := tenant.AwaitReady("lantern").Status.Artifact
 
@@ -70,7 +68,7 @@ func TestRemovals(t *testing.T) {
 	t.Run("most objects at once", func(t *testing.T) {
 		tenant := newTenant(t)
 		tenant.Publish("upstream", configMaps(12))
-		tenant.Apply(fixture.PatchSet("lantern", guarded), tenant.Kustomization("ExternalArtifact", "lantern"))
+		tenant.Apply(fixture.PatchSet("lantern", fromArtifact), tenant.Kustomization("ExternalArtifact", "lantern"))
 		kept := stack.AwaitObject(tenant, "c11", exists[*corev1.ConfigMap])
 		tenant.Publish("upstream", configMaps(5))
 		assert.Contains(t, message(tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)), "7 of its 12")
@@ -87,10 +85,10 @@ func TestRemovals(t *testing.T) {
 	t.Run("a namespace move", func(t *testing.T) {
 		tenant, first, second := newTenant(t), newTenant(t), newTenant(t)
 		tenant.Publish("upstream", configMaps(3))
-		tenant.Apply(fixture.PatchSet("lantern", guarded+"  namespace: {to: "+first.Name+"}\n"), tenant.KustomizationInPlace("lantern"))
+		tenant.Apply(fixture.PatchSet("lantern", fromArtifact+"  namespace: {to: "+first.Name+"}\n"), tenant.KustomizationInPlace("lantern"))
 		kept := stack.AwaitObject(first, "c0", exists[*corev1.ConfigMap])
 		moved := "  namespace: {to: " + second.Name + "}\n"
-		tenant.Apply(fixture.PatchSet("lantern", guarded+moved))
+		tenant.Apply(fixture.PatchSet("lantern", fromArtifact+moved))
 		blocked := tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)
 		reconcileFlux(t, tenant, "blocked")
 		assert.Equal(t, kept.UID, stack.AwaitObject(first, "c0", exists[*corev1.ConfigMap]).UID)
@@ -108,7 +106,7 @@ func TestRemovals(t *testing.T) {
 			return strings.Contains(c.Data["components"], "CustomResourceDefinition")
 		}
 		tenant.Publish("upstream", files)
-		tenant.Apply(fixture.PatchSet("lantern", guarded+output), tenant.Kustomization("ExternalArtifact", "lantern"))
+		tenant.Apply(fixture.PatchSet("lantern", fromArtifact+output), tenant.Kustomization("ExternalArtifact", "lantern"))
 		stack.AwaitObject(tenant, "lantern", hasCRD)
 		delete(files, "config/crd.yaml")
 		tenant.Publish("upstream", files)
@@ -122,7 +120,7 @@ func TestRemovals(t *testing.T) {
 	t.Run("a revision that only the ExternalArtifact got", func(t *testing.T) {
 		tenant := newTenant(t)
 		few := tenant.Publish("upstream", configMaps(1))
-		tenant.Apply(fixture.PatchSet("lantern", guarded))
+		tenant.Apply(fixture.PatchSet("lantern", fromArtifact))
 		before := tenant.AwaitReady("lantern").Status
 		tenant.Publish("upstream", configMaps(9))
 		tenant.AwaitOutput("lantern", containing("c8"))
@@ -135,28 +133,55 @@ func TestRemovals(t *testing.T) {
 		assert.Contains(t, message(tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)), "8 of its 9")
 	})
 
-	t.Run("too many objects to guard", func(t *testing.T) {
+	t.Run("more objects than the cluster can hold a list of", func(t *testing.T) {
 		tenant, all := newTenant(t), []string{}
 		for i := range 8000 {
 			all = append(all, fixture.ConfigMap("c"+fixture.Digest(fmt.Sprint(i))[len("sha256:"):], "1"))
 		}
-		tenant.Publish("upstream", fixture.Files{"all.yaml": fixture.Stream(all...)})
-		tenant.Apply(fixture.PatchSet("lantern", guarded))
-		assert.Contains(t, message(tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)), "256 KiB")
+		namespace := "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n"
+		tenant.Publish("upstream", fixture.Files{"all.yaml": fixture.Stream(all...), "namespace.yaml": namespace})
 		tenant.Apply(fixture.PatchSet("lantern", fromArtifact))
 		tenant.AwaitReady("lantern")
-		tenant.Apply(fixture.PatchSet("lantern", guarded))
 		tenant.Publish("upstream", configMaps(1))
-		stack.AwaitObject(tenant, "lantern", func(p *v1alpha1.PatchSet) bool { return strings.Contains(message(p), "8000 of its 8000") })
+		assert.Contains(t, message(tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)), "8001 of its 8001")
+
+		t.Log("without the file, the stored sample still has every protected object")
+		own.Kill()
+		require.NoError(t, os.RemoveAll(own.StoragePath))
+		tenant.Publish("upstream", fixture.Files{"all.yaml": fixture.Stream(all...)})
+		own.Start()
+		stack.AwaitObject(tenant, "lantern", func(p *v1alpha1.PatchSet) bool {
+			return strings.Contains(message(p), "1 protected object: Namespace/shop")
+		})
+		tenant.Publish("upstream", fixture.Files{"all.yaml": fixture.Stream(all[1:]...), "namespace.yaml": namespace})
+		tenant.AwaitReady("lantern")
 	})
 
-	t.Run("without the guard it is an event", func(t *testing.T) {
+	t.Run("an allow entry that commits add and take out", func(t *testing.T) {
 		tenant := newTenant(t)
-		tenant.Publish("upstream", tenant.Provider())
-		tenant.Apply(fixture.PatchSet("lantern", fromArtifact))
+		claims := func(names ...string) fixture.Files {
+			files := configMaps(1)
+			for _, name := range names {
+				files[name+".yaml"] = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: " + name + "}\n"
+			}
+			return files
+		}
+		withRemovals := func(removals string) fixture.Files {
+			labelled := strings.Replace(fixture.PatchSet("lantern", fromArtifact+removals), "metadata:", "metadata:\n  labels: {"+stack.ShardLabel+": "+tenant.Shard+"}", 1)
+			return fixture.Files{"patchset.yaml": labelled}
+		}
+		tenant.Publish("upstream", claims("first", "second"))
+		fleet := fixture.NewRepository(t, withRemovals(""))
+		tenant.Apply(stack.GitRepository("fleet", fleet.URL), tenant.Kustomization("GitRepository", "fleet"))
 		tenant.AwaitReady("lantern")
-		tenant.Publish("upstream", configMaps(1))
-		tenant.AwaitOutput("lantern", containing("c0"))
-		assert.Contains(t, tenant.AwaitEvent(v1alpha1.ProtectedRemovalReason).Message, "CustomResourceDefinition/lamps")
+		tenant.Publish("upstream", claims("second"))
+		tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)
+
+		fleet.Commit(withRemovals("  removals: {allow: [{kind: PersistentVolumeClaim}]}\n"))
+		tenant.AwaitReady("lantern")
+		fleet.Commit(withRemovals("  removals: {}\n"))
+		stack.AwaitObject(tenant, "lantern", func(p *v1alpha1.PatchSet) bool { return p.Spec.Removals != nil && p.Spec.Removals.Allow == nil })
+		tenant.Publish("upstream", claims())
+		assert.Contains(t, message(tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)), "PersistentVolumeClaim/second")
 	})
 }

@@ -95,7 +95,7 @@ func TestSoak(t *testing.T) {
 	const betweenChecks, betweenRestarts = 20, 200
 	own, newTenant := ownShard(t, "soak")
 	s := &soak{Namespace: newTenant(t), t: t, controller: own}
-	s.Apply(fixture.PatchSet("lantern", guarded), s.Kustomization("ExternalArtifact", "lantern"))
+	s.Apply(fixture.PatchSet("lantern", fromArtifact), s.Kustomization("ExternalArtifact", "lantern"))
 	live := s.settle()
 
 	ctx, stop := context.WithCancel(t.Context())

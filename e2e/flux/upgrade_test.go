@@ -31,9 +31,9 @@ func upgradedSource() fixture.Files {
 }
 
 // restore creates the recorded objects, each with its status and its owner's new UID.
-func restore(t *testing.T, tenant *stack.Namespace) {
+func restore(t *testing.T, tenant *stack.Namespace, dir string) {
 	owners := map[string]types.UID{}
-	for _, object := range stack.Objects(t, fixture.Read(t, filepath.Join(written, "objects.yaml"))) {
+	for _, object := range stack.Objects(t, fixture.Read(t, filepath.Join(dir, "objects.yaml"))) {
 		status, references := object.Object["status"], object.GetOwnerReferences()
 		for i := range references {
 			references[i].UID = owners[references[i].Name]
@@ -47,12 +47,26 @@ func restore(t *testing.T, tenant *stack.Namespace) {
 	}
 }
 
-func TestUpgradeInPlace(t *testing.T) {
+// namedTenant returns a namespace, and a shard, of the name that recorded objects have.
+func namedTenant(t *testing.T, name string) *stack.Namespace {
 	tenant := cluster.NewNamespace(t, nil)
-	tenant.Name, tenant.Shard = "upgraded", "upgraded"
-	require.NoError(t, tenant.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: tenant.Name}}))
+	tenant.Name, tenant.Shard = name, name
+	require.NoError(t, tenant.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+	return tenant
+}
+
+func TestAStoredListOfObjectsGuardsAPatchSetWithoutRemovals(t *testing.T) {
+	tenant := namedTenant(t, "stored")
+	tenant.Publish("upstream", configMaps(4))
+	restore(t, tenant, "testdata/585c0c2")
+	cluster.StartController(t, controllerBinary, "--watch-label-selector="+stack.ShardLabel+"=stored")
+	assert.Contains(t, message(tenant.AwaitReason("lantern", v1alpha1.RemovalBlockedReason)), "1 protected object: Namespace/shop")
+}
+
+func TestUpgradeInPlace(t *testing.T) {
+	tenant := namedTenant(t, "upgraded")
 	tenant.Publish("upstream", upgradedSource())
-	restore(t, tenant)
+	restore(t, tenant, written)
 	before := map[string]*sourcev1.ExternalArtifact{}
 	for _, name := range []string{"ready", "suspended", "provider", "lost"} {
 		before[name] = stack.AwaitObject(tenant, name, exists[*sourcev1.ExternalArtifact])
@@ -83,7 +97,7 @@ func TestUpgradeInPlace(t *testing.T) {
 	require.NoError(t, os.RemoveAll(own.StoragePath))
 	tenant.Publish("upstream", fixture.Files{"0.yaml": upgradedSource()["0.yaml"], "metadata.yaml": "releaseSeries: [{major: 1, minor: 4, contract: v1beta1}]\n"})
 	for name := range before {
-		tenant.Kubectl(t, "-n", tenant.Name, "patch", "patchset", name, "--type=merge", "-p", `{"spec": {"suspend": false, "removals": {}}}`)
+		tenant.Kubectl(t, "-n", tenant.Name, "patch", "patchset", name, "--type=merge", "-p", `{"spec": {"suspend": false}}`)
 	}
 	own.Start()
 	for name, want := range map[string]string{"ready": "3 of its 4", "suspended": "3 of its 4", "provider": "3 of its 4", "lost": "are not known"} {

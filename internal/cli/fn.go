@@ -9,6 +9,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/tree"
+	"github.com/patchset-dev/patchset/internal/output/pack"
 )
 
 func newFnCommand() *cobra.Command {
@@ -42,8 +43,8 @@ func runFunction(cmd *cobra.Command, schemas []string) error {
 	}
 	request := sources.Request()
 	request.Main, request.Schemas = load.Documents(input.Documents), localEntries(schemas)
-	request.KeepLocalConfig = true
-	result := krm.Pack(render.Render(cmd.Context(), load.Load(cmd.Context(), request)))
+	request.Destination = render.KRMFunction
+	result := pack.Result(render.Render(cmd.Context(), load.Load(cmd.Context(), request)))
 	if err := conclude(cmd, result.Result); err != nil {
 		return err
 	}

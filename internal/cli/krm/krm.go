@@ -4,14 +4,12 @@ package krm
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
-	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/output/pack"
 )
 
@@ -50,18 +48,11 @@ func Read(file manifest.File) (Input, error) {
 
 // Write returns the ResourceList of a render that succeeded.
 func Write(result *pack.Packed) (string, error) {
-	upstream := map[*manifest.Object]*manifest.Object{}
-	for _, history := range result.Objects {
-		upstream[history.Final] = history.Upstream
-	}
 	var items []*node.Node
 	for _, object := range result.Emitted {
 		root, err := object.Root(limit.NewUsage())
 		if err != nil {
 			return "", err
-		}
-		if original := upstream[object]; original != nil {
-			root = withTrackingOf(original, root)
 		}
 		items = append(items, root)
 	}
@@ -71,43 +62,6 @@ func Write(result *pack.Packed) (string, error) {
 		node.NewField("items", node.NewList(items...)),
 	)
 	return list.With("results", results(slices.Concat(result.Diagnostics.Folded(), result.Notes.Folded()))).YAML(), nil
-}
-
-// withTrackingOf puts back the annotations by which the orchestrator knows an object, in case a
-// patch replaced or removed them all.
-func withTrackingOf(original *manifest.Object, root *node.Node) *node.Node {
-	annotations := root.Get("metadata", "annotations")
-	for _, annotation := range original.Annotations.Entries() {
-		if isTracking(annotation) {
-			annotations = annotations.With(annotation.Name, annotation.Value)
-		}
-	}
-	return root.With("metadata", root.Get("metadata").With("annotations", annotations))
-}
-
-func isTracking(annotation node.Field) bool {
-	prefixes := []string{"internal.config.kubernetes.io/", "config.kubernetes.io/index", "config.kubernetes.io/path", "config.k8s.io/id", "kustomize.config.k8s.io/"}
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(annotation.Name, prefix) })
-}
-
-// Pack packs a result. The orchestrator cannot take its annotations out of a provider's ConfigMap, so that is done here.
-func Pack(result *render.Result) *pack.Packed {
-	if result.Provider == nil {
-		return pack.Result(result)
-	}
-	for i, object := range result.Output {
-		annotations := object.Annotations
-		if !slices.ContainsFunc(annotations.Entries(), isTracking) {
-			continue
-		}
-		if annotations = annotations.WithFields(slices.DeleteFunc(slices.Clone(annotations.Fields), isTracking)); len(annotations.Fields) == 0 {
-			annotations = nil
-		}
-		// An item of the list is a whole tree, and stays an object.
-		root, _ := object.Root(limit.NewUsage())
-		result.Output[i], _ = manifest.NewObject(root.With("metadata", root.Get("metadata").With("annotations", annotations)), object.Start)
-	}
-	return pack.Result(result)
 }
 
 func results(warnings diag.List) *node.Node {

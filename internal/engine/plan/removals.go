@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -13,14 +14,13 @@ import (
 
 func (c Compiler) removals() (removal.Guard, diag.List) {
 	const all = 100
-	given := c.Definition.Spec.Removals
-	spec := *cmp.Or(given, &v1alpha1.Removals{MaxPercent: new(int32(all))})
-	if spec.Protect == nil {
-		spec.Protect = []v1alpha1.Target{{Selector: v1alpha1.Selector{Kind: removal.DefaultProtect}}}
-	}
+	spec := *cmp.Or(c.Definition.Spec.Removals, &v1alpha1.Removals{})
 	guard := removal.Guard{
 		MaxPercent: int(*cmp.Or(spec.MaxPercent, new(int32(removal.DefaultMaxPercent)))),
-		Enforced:   given != nil, At: c.Definition.SpecOrigin().Field("removals").Position,
+		At:         c.Definition.SpecOrigin().Field("removals").Position,
+		Off: slices.ContainsFunc(spec.Allow, func(entry v1alpha1.Target) bool {
+			return entry.Selector == v1alpha1.Selector{Kind: ".*"} && len(entry.Exclude) == 0
+		}),
 	}
 	var problems diag.List
 	compile := func(field string, specs []v1alpha1.Target) (compiled []*target.Target) {

@@ -41,11 +41,23 @@ func compile(t *testing.T, removals string) (removal.Guard, error) {
 func check(t *testing.T, removals, last, next string) error {
 	guard, err := compile(t, removals)
 	require.NoError(t, err)
-	stored, err := removal.Baseline{Objects: objects(t, last)}.Encode("")
+	baseline, err := removal.Decode(baselineOf(t, last).Encode(guard), limit.NewUsage())
 	require.NoError(t, err)
-	baseline, err := removal.Decode(stored, limit.NewUsage())
-	require.NoError(t, err)
-	return guard.Check(baseline.Objects, objects(t, next))
+	return guard.Check(baseline, baselineOf(t, next), func(id manifest.ID) manifest.ID {
+		if id.Kind == "Namespace" {
+			id.Namespace = ""
+		}
+		return id
+	})
+}
+
+// baselineOf takes objects of the kind Own to be from resources.
+func baselineOf(t *testing.T, words string) removal.Baseline {
+	baseline := removal.BaselineOf(objects(t, words)...)
+	for i, entry := range baseline.Entries {
+		baseline.Entries[i].FromResources = entry.Kind == "Own"
+	}
+	return baseline
 }
 
 func TestGuard(t *testing.T) {
@@ -60,11 +72,17 @@ func TestGuard(t *testing.T) {
 		{"{maxPercent: 0}", six, "A/1 A/2 A/3", "over 0%"},
 		{"{maxPercent: 100}", six, "B/1", ""},
 		{"{allow: [{name: '3'}]}", six, "A/1 A/2", ""},
-		{"{protect: []}", "Namespace/a A/1", "A/1", ""},
-		{"{protect: [{labelSelector: keep=it}]}", "Namespace/a A/1,labels:{keep:it} A/2", "A/2", "1 protected object: A/1"},
+		{"{protect: []}", "Namespace/a A/1", "A/1", "1 protected object: Namespace/a"},
+		{"{protect: [{labelSelector: keep=it}]}", "Namespace/a A/1,labels:{keep:it} A/2", "A/2", "2 protected objects: Namespace/a, A/1"},
 		{`{protect: [{annotationSelector: 'a=b/c'}]}`, "A/1,annotations:{a:b/c} A/2,annotations:{a:b/d}", "B/1", "1 protected object: A/1"},
-		{"null", six, "B/1", ""},
-		{"null", "Namespace/a", "B/1", "set spec.removals"},
+		{"null", six, "B/1", "6 of its 6"},
+		{"null", "PersistentVolume/a Secret/b,annotations:{helm.sh/resource-policy:keep}", "B/1", "2 protected objects"},
+		{"{allow: [{kind: .*}]}", six + " Namespace/a", "B/1", ""},
+		{"{}", "Namespace/a,namespace:stray", "Namespace/a", ""},
+		{"{}", "Namespace/a,annotations:{kustomize.toolkit.fluxcd.io/prune:Disabled}", "B/1", ""},
+		{"{}", "Namespace/a,labels:{kustomize.toolkit.fluxcd.io/reconcile:disabled}", "B/1", ""},
+		{"{}", "A/1 A/2 A/3 A/4 Own/1 Own/2 Own/3", "A/1 Own/1 Own/2 Own/3", "3 of the main source's 4 objects"},
+		{"{}", "A/1 A/2 Own/1 Own/2 Own/3 Own/4 Own/5", "A/1 A/2 Own/1 Own/2", ""},
 	} {
 		if err := check(t, row.removals, row.last, row.next); row.want == "" {
 			assert.NoError(t, err, row)
@@ -99,37 +117,27 @@ func TestTheStoredForm(t *testing.T) {
 	const stored = "H4sIAAAAAAAAA6tWKi9KLChITVGyKikqTa3lqlZKLMgMSy0qzszPU7ICcgqK9csMlXSUsjPzgIqUgksSS1LTSnOCU0uAgnmJuanFBYnJqSClUD6QmaRUywUA+AJeDloAAAA="
 	baseline, err := removal.Decode(stored, limit.NewUsage())
 	require.NoError(t, err)
-	require.Len(t, baseline.Objects, 1)
+	require.Len(t, baseline.Entries, 1)
 	assert.True(t, baseline.Wrapped)
-	assert.Equal(t, manifest.ID{Group: "apps", Kind: "StatefulSet", Namespace: "a", Name: "b"}, baseline.Objects[0].ID)
+	assert.Equal(t, manifest.ID{Group: "apps", Kind: "StatefulSet", Namespace: "a", Name: "b"}, baseline.Entries[0].ID)
 
 	for _, damaged := range []string{"", "too large", stored[:60]} {
 		_, err = removal.Decode(damaged, limit.NewUsage())
 		require.Error(t, err, damaged)
 	}
-
-	var many strings.Builder
-	for i := range 8000 {
-		fmt.Fprintf(&many, " A/n%x", sha256.Sum256(fmt.Append(nil, i)))
-	}
-	_, err = removal.Baseline{Objects: objects(t, many.String())}.Encode("")
-	assert.ErrorIs(t, err, limit.ErrExceeded)
 }
 
-func TestABaselineIsTheSameWhateverWasStoredBefore(t *testing.T) {
-	encode := func(baseline removal.Baseline, last string) string {
-		stored, err := baseline.Encode(last)
-		require.NoError(t, err)
-		return stored
+func TestAResultThatIsTooLargeToStoreIsStillGuarded(t *testing.T) {
+	many := func(kind string, count int) string {
+		var words strings.Builder
+		for i := range count {
+			fmt.Fprintf(&words, " %s/n%x", kind, sha256.Sum256(fmt.Append(nil, i)))
+		}
+		return words.String()
 	}
-	baseline := removal.Baseline{Objects: objects(t, "A/1 A/2")}
-	want := encode(baseline, "")
-	for _, last := range []string{
-		want, want[:len(want)-4], "too many",
-		encode(removal.Baseline{Objects: baseline.Objects[:1]}, ""),
-		encode(removal.Baseline{Objects: baseline.Objects, Wrapped: true}, ""),
-		encode(removal.Baseline{Objects: objects(t, "A/1 A/2,labels:{a:b}")}, ""),
-	} {
-		assert.Equal(t, want, encode(baseline, last))
-	}
+	last := many("A", 8000) + " Namespace/a"
+	require.NoError(t, check(t, "{}", last, many("A", 4500)+" Namespace/a"))
+	require.ErrorContains(t, check(t, "{}", last, many("A", 3500)+" Namespace/a"), "over 50%")
+	require.ErrorContains(t, check(t, "{}", last, many("A", 8000)), "1 protected object: Namespace/a")
+	assert.Empty(t, baselineOf(t, many("Namespace", 8000)).Encode(removal.Guard{}), "a protected object is never left out")
 }

@@ -13,10 +13,11 @@ func (r *renderer) checkDuplicates() {
 	first := make(map[manifest.ID]*History, len(r.Objects))
 	for _, history := range r.remaining() {
 		object := history.Final
-		switch earlier := first[object.ID]; {
-		case object.Generated, object.Annotations.Get("helm.sh/hook") != nil:
+		id := r.Identify(object.ID)
+		switch earlier := first[id]; {
+		case object.Generated, isHook(object):
 		case earlier == nil:
-			first[object.ID] = history
+			first[id] = history
 		default:
 			problem := diag.Errorf(object.Start, "duplicate: the result already has this object, from %s", earlier.Final.Start).
 				WithHint("leave one out with ignore, or delete or rename one with a patch")
@@ -25,6 +26,8 @@ func (r *renderer) checkDuplicates() {
 		}
 	}
 }
+
+func isHook(object *manifest.Object) bool { return object.Annotations.Get("helm.sh/hook") != nil }
 
 // checkAll reports what a step has against the objects at the positions.
 func (r *renderer) checkAll(step *Outcome, positions []int, check func(*manifest.Object, workload.Site) diag.List) {

@@ -29,10 +29,9 @@ type Job struct {
 	// Builtins is optional, and spares reading Kubernetes' own types again.
 	Builtins *schema.Builtins
 	// Provider is optional. It is passed on to whoever packs the result.
-	Provider *plan.Provider
-	// KeepLocalConfig outputs the objects that are marked as not meant for a cluster.
-	KeepLocalConfig bool
-	Usage           *limit.Usage
+	Provider    *plan.Provider
+	Destination Destination
+	Usage       *limit.Usage
 }
 
 // Failed returns a job that only reports why there is nothing to render.
@@ -64,7 +63,7 @@ func Render(ctx context.Context, job *Job) *Result {
 	}
 	stages = append(stages,
 		r.leaveOutLocalConfig, r.moveNamespace, r.overrideImages, r.mirrorImages, r.enforcePodSecurity, r.annotateConfigDigests,
-		r.checkAllowedImages, r.validate, r.noteUnusedRules, r.checkDuplicates, r.checkProvider, r.collect,
+		r.checkAllowedImages, r.validate, r.noteUnusedRules, r.checkDuplicates, r.checkProvider, r.fitDestination, r.collect,
 		func() { r.checkCharts(ctx) },
 	)
 	for _, stage := range stages {

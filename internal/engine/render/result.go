@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -37,6 +38,8 @@ type Result struct {
 	Incomplete bool
 
 	catalog *schema.Catalog
+	// scopes has the schema.Scope of each kind that Identify was asked about, since a cluster may have to be asked.
+	scopes sync.Map
 }
 
 // Open returns the root of one of the objects, as its schema describes it.

@@ -48,9 +48,8 @@ type Request struct {
 	Strict           bool
 	AllowRemoteBases bool
 	// AsSaved is kustomize's option of that name.
-	AsSaved bool
-	// KeepLocalConfig is for a KRM function, whose caller leaves those objects out itself.
-	KeepLocalConfig bool
+	AsSaved     bool
+	Destination render.Destination
 	// EveryValue finds all given values that a chart does not read, which takes many renders.
 	EveryValue bool
 	// UsesLibrary, if set, is told of the file of each library.
@@ -94,7 +93,7 @@ func Load(ctx context.Context, request Request) *render.Job {
 	compiler := plan.Compiler{Definition: l.Definition, ReadFile: l.readBeside, Usage: l.job.Usage}
 	settings, problems := compiler.Settings(l.Set)
 	l.job.Settings, l.job.Problems = settings, slices.Concat(l.Warnings, problems)
-	l.job.Strict, l.job.KeepLocalConfig = l.job.Strict || l.Strict, l.KeepLocalConfig
+	l.job.Strict, l.job.Destination = l.job.Strict || l.Strict, l.Destination
 
 	// What a directory leaves out depends on this order: each step claims files before the next lists any.
 	locate, spec := func(location v1alpha1.Location) (tree.Entry, error) { return l.locate(ctx, location) }, l.Definition.Spec

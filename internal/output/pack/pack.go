@@ -44,31 +44,17 @@ func wrap(result *render.Result) ([]*manifest.Object, error) {
 	return []*manifest.Object{wrapped}, err
 }
 
-// Baseline returns what later results are to be compared with, once this one is published.
-func (p *Packed) Baseline() removal.Baseline {
-	return removal.Baseline{Objects: p.Output, Wrapped: p.Provider != nil}
-}
-
-// CheckRemovals holds the result to its guard. Objects that move into a provider's ConfigMap are gone
-// for Flux, and so count as removed.
-func (p *Packed) CheckRemovals(last removal.Baseline) error {
-	if last.Wrapped {
-		return p.Guard.Check(last.Objects, p.Output)
-	}
-	return p.Guard.Check(last.Objects, p.Emitted)
-}
-
 // ReadBaseline returns the baseline of a file that a result was packed as.
 func ReadBaseline(file manifest.File, usage *limit.Usage) (removal.Baseline, error) {
 	objects, err := objectsOf(file, usage)
 	if err != nil || len(objects) != 1 || !provider.IsConfigMap(objects[0]) {
-		return removal.Baseline{Objects: objects}, err
+		return removal.BaselineOf(objects...), err
 	}
 	if file.Data, err = provider.Components(objects[0], usage); err != nil {
 		return removal.Baseline{}, err
 	}
 	objects, err = objectsOf(file, usage)
-	return removal.Baseline{Objects: objects, Wrapped: true}, err
+	return removal.Baseline{Entries: removal.BaselineOf(objects...).Entries, Wrapped: true}, err
 }
 
 func objectsOf(file manifest.File, usage *limit.Usage) (objects []*manifest.Object, err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 )
 
@@ -34,7 +35,7 @@ func (r *Report) AddDiffs(result *render.Result) error {
 
 // Compare returns the objects that differ between two sets, whatever their order and layout, with diffs.
 func Compare(before, after []*manifest.Object) (objects []Object, err error) {
-	err = eachDifference(before, after, func(id manifest.ID, state State, old, updated *node.Node) error {
+	err = eachDifference(before, after, func(id manifest.ID) manifest.ID { return id }, func(id manifest.ID, state State, old, updated *node.Node) error {
 		hunks, err := diff(id, old, updated, true)
 		objects = append(objects, Object{ID: id, State: state, Diff: hunks})
 		return err
@@ -42,8 +43,8 @@ func Compare(before, after []*manifest.Object) (objects []Object, err error) {
 	return objects, err
 }
 
-func eachDifference(before, after []*manifest.Object, found func(id manifest.ID, state State, old, updated *node.Node) error) error {
-	for _, pair := range pairUp(before, after) {
+func eachDifference(before, after []*manifest.Object, identify removal.Identify, found func(id manifest.ID, state State, old, updated *node.Node) error) error {
+	for _, pair := range pairUp(before, after, identify) {
 		if sameText(pair.before, pair.after) {
 			continue
 		}
@@ -70,15 +71,17 @@ type pair struct {
 }
 
 // pairUp matches objects by identity; those that share a generateName, by their order.
-func pairUp(before, after []*manifest.Object) []pair {
+func pairUp(before, after []*manifest.Object, identify removal.Identify) []pair {
 	var pairs []pair
 	waiting := map[manifest.ID][]int{}
 	for i, object := range before {
-		pairs, waiting[object.ID] = append(pairs, pair{id: object.ID, before: object}), append(waiting[object.ID], i)
+		id := identify(object.ID)
+		pairs, waiting[id] = append(pairs, pair{id: object.ID, before: object}), append(waiting[id], i)
 	}
 	for _, object := range after {
-		if queue := waiting[object.ID]; len(queue) > 0 {
-			pairs[queue[0]].after, waiting[object.ID] = object, queue[1:]
+		id := identify(object.ID)
+		if queue := waiting[id]; len(queue) > 0 {
+			pairs[queue[0]].after, waiting[id] = object, queue[1:]
 		} else {
 			pairs = append(pairs, pair{id: object.ID, after: object})
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
@@ -122,18 +123,15 @@ func news(current, other *render.Result) diag.List {
 }
 
 func (u *Upgrade) compareObjects(current, other *render.Result) error {
-	if other.Guard.Enforced && !other.Diagnostics.Failed() {
-		next := other.Output
-		if other.Envelope != nil && current.Envelope == nil {
-			next = []*manifest.Object{other.Envelope} // what moves into the ConfigMap is gone for Flux
-		}
-		if err := other.Guard.Check(current.Output, next); err != nil {
+	if len(other.Output) > 0 { // it has neither failed nor been deleted
+		if err := other.CheckRemovals(current.Baseline()); err != nil {
 			u.OK, u.Diagnostics = false, append(u.Diagnostics, diag.From(err, other.Guard.At)...)
 		}
 	}
-	return eachDifference(finals(current), finals(other), func(id manifest.ID, state State, old, updated *node.Node) (err error) {
-		holdsData := id.IsCRD() || id.Group == "" && (id.Kind == "Namespace" || id.Kind == "PersistentVolumeClaim")
-		object := ObjectUpgrade{ID: id, State: state, Destructive: holdsData && state == Removed, Immutable: validation.Immutable(id, old, updated)}
+	endangered := endangeredBy(current, other)
+	identify := func(id manifest.ID) manifest.ID { return other.Identify(current.Identify(id)) }
+	return eachDifference(finals(current), finals(other), identify, func(id manifest.ID, state State, old, updated *node.Node) (err error) {
+		object := ObjectUpgrade{ID: id, State: state, Destructive: endangered[id] && state == Removed, Immutable: validation.Immutable(id, old, updated)}
 		if id.IsCRD() && state != Removed {
 			object.Schema, old, updated = compareSchemas(old, updated), withoutSchemas(old), withoutSchemas(updated)
 		}
@@ -143,6 +141,19 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 		u.Objects = append(u.Objects, object)
 		return err
 	})
+}
+
+// endangeredBy returns the objects that the guard protects, and that Flux would prune if other lacked them.
+func endangeredBy(current, other *render.Result) map[manifest.ID]bool {
+	guard := other.Guard
+	if len(other.Objects) == 0 { // the PatchSet is deleted
+		guard = current.Guard
+	}
+	endangered := map[manifest.ID]bool{}
+	for _, object := range current.Output {
+		endangered[object.ID] = guard.Protects(object) && (current.Provider != nil || removal.IsPrunable(object))
+	}
+	return endangered
 }
 
 func finals(result *render.Result) []*manifest.Object {
