@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/cli/starter"
+	"github.com/patchset-dev/patchset/internal/app/migrate"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/derive"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -35,7 +35,7 @@ func newDeriveCommand() *cobra.Command {
 			if request.Wanted, err = d.objectsAt(cmd, tree.Local(args[1])); err != nil {
 				return err
 			}
-			text, err := starter.Derived(args[0], request, d.renderer(cmd))
+			text, err := migrate.Derived(args[0], request, d.renderer(cmd))
 			if err != nil {
 				return err
 			}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/cli/starter"
+	"github.com/patchset-dev/patchset/internal/app/migrate"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
@@ -67,11 +67,11 @@ func (i *initCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	file, err := starter.ForManifests(i.file, input, objects)
+	file, err := migrate.ForManifests(i.file, input, objects)
 	if err != nil {
 		return err
 	}
-	return create(cmd, []starter.File{file})
+	return create(cmd, []migrate.File{file})
 }
 
 // startFromChart writes the file even if the chart does not render yet: what it lacks goes in that file.
@@ -79,15 +79,15 @@ func (i *initCommand) startFromChart(cmd *cobra.Command, path string) error {
 	if _, err := helm.Read(tree.Local(path), false, limit.NewUsage()); err != nil {
 		return err
 	}
-	name := starter.NameAfter(path)
+	name := migrate.NameAfter(path)
 	result := i.renderAt(cmd, tree.Local(path), v1alpha1.PatchSetSpec{Helm: &v1alpha1.Helm{Namespace: name, ReleaseName: name}})
 	var objects []*manifest.Object
 	for _, history := range result.Objects {
 		objects = append(objects, history.Upstream)
 	}
-	file, err := starter.ForChart(i.file, path, objects)
+	file, err := migrate.ForChart(i.file, path, objects)
 	if err == nil {
-		err = create(cmd, []starter.File{file})
+		err = create(cmd, []migrate.File{file})
 	}
 	if err == nil && result.Diagnostics.Failed() {
 		cmd.Println("before it renders, settle this in " + i.file + ":\n" + result.Diagnostics.Only(diag.Error).Error())
@@ -96,7 +96,7 @@ func (i *initCommand) startFromChart(cmd *cobra.Command, path string) error {
 }
 
 func (i *initCommand) migrateRelease(cmd *cobra.Command) error {
-	migration, err := starter.FromHelmRelease(i.file, i.helmRelease)
+	migration, err := migrate.FromHelmRelease(i.file, i.helmRelease)
 	if err == nil {
 		err = create(cmd, migration.Files)
 	}
@@ -109,8 +109,8 @@ func (i *initCommand) migrateRelease(cmd *cobra.Command) error {
 	return nil
 }
 
-func create(cmd *cobra.Command, files []starter.File) error {
-	written, err := starter.Create(files)
+func create(cmd *cobra.Command, files []migrate.File) error {
+	written, err := migrate.Create(files)
 	for _, path := range written {
 		cmd.Println("wrote", path)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/patchset-dev/patchset/internal/cli/starter"
+	"github.com/patchset-dev/patchset/internal/app/migrate"
 	"github.com/patchset-dev/patchset/internal/engine/derive"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -25,7 +25,7 @@ import (
 // migrate carries a kustomization over, and says how the results compare.
 func (i *initCommand) migrate(cmd *cobra.Command, input string) error {
 	i.cache, i.shared, i.asSaved = load.NewCache(limit.InputBytes), &project.Shared{}, true
-	overlay := &starter.Overlay{File: i.file, Render: i.renderer(cmd), Input: input}
+	overlay := &migrate.Overlay{File: i.file, Render: i.renderer(cmd), Input: input}
 	built, err := i.readOverlay(cmd, overlay)
 	if err != nil {
 		return err
@@ -70,10 +70,10 @@ func (i *initCommand) compare(cmd *cobra.Command, built []*manifest.Object, resu
 }
 
 // readOverlay returns what kustomize builds, which is nil for a Flux Kustomization whose source is not at hand.
-func (i *initCommand) readOverlay(cmd *cobra.Command, overlay *starter.Overlay) ([]*manifest.Object, error) {
+func (i *initCommand) readOverlay(cmd *cobra.Command, overlay *migrate.Overlay) ([]*manifest.Object, error) {
 	dir := i.kustomization
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		flux, err := starter.ReadFluxKustomization(dir)
+		flux, err := migrate.ReadFluxKustomization(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func (i *initCommand) readOverlay(cmd *cobra.Command, overlay *starter.Overlay) 
 	return i.objectsAt(cmd, tree.Local(dir))
 }
 
-func (i *initCommand) readFlux(cmd *cobra.Command, overlay *starter.Overlay, flux *starter.FluxKustomization) ([]*manifest.Object, error) {
+func (i *initCommand) readFlux(cmd *cobra.Command, overlay *migrate.Overlay, flux *migrate.FluxKustomization) ([]*manifest.Object, error) {
 	read, err := i.parse(flux.Unpatched())
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package starter_test
+package migrate_test
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/patchset-dev/patchset/internal/cli/starter"
+	"github.com/patchset-dev/patchset/internal/app/migrate"
 	"github.com/patchset-dev/patchset/internal/engine/derive"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
@@ -70,7 +70,7 @@ func TestWhatIsDerivedGivesTheEditedObjects(t *testing.T) {
 					request.Wanted = append(request.Wanted, document.Objects...)
 				}
 				renderText := rendererOf(t, upstream)
-				text, err := starter.Derived("input.yaml", request, renderText)
+				text, err := migrate.Derived("input.yaml", request, renderText)
 				require.NoError(t, err, "seed %d\n%s\nedited:\n%s", seed, upstream, edited)
 				require.ElementsMatch(t, fixture.Decoded(t, edited), fixture.Decoded(t, manifest.Write(renderText(text).Output).String()), "seed %d\n%s", seed, text)
 				require.NotRegexp(t, `path: \S*/\d+\b`, text, "seed %d: an item is named by its index", seed)

@@ -1,5 +1,5 @@
-// Package starter writes a first patchset.yaml, for manifests or a chart, or from a kustomization or a HelmRelease.
-package starter
+// Package migrate writes a first patchset.yaml, for manifests or a chart, or from a kustomization or a HelmRelease.
+package migrate
 
 import (
 	"cmp"
