@@ -37,11 +37,13 @@ type editing struct {
 	*Move
 	Edit
 	object *manifest.Object
+	// original is the object's tree before the move.
+	original *node.Node
 }
 
 // Apply sets the namespace of an object that moves, and updates the references and mentions in any object.
 func (m *Move) Apply(object *manifest.Object, root workload.Site) Edit {
-	e := &editing{Move: m, object: object}
+	e := &editing{Move: m, object: object, original: root.Value}
 	// These kinds can refer to an object that has no namespace in the input. Such a reference is updated
 	// whichever namespace it names, so every string must be looked at.
 	mayNameAny := isBinding(object) || hasInjection(object) || object.IsCRD() || strings.HasSuffix(object.Kind, "WebhookConfiguration") || object.Kind == "APIService"

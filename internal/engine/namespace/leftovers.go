@@ -57,7 +57,7 @@ func (m *Move) Report(leftovers []Leftover) diag.List {
 			continue
 		case left.Reason == ShortHost:
 			note = diag.Notef(m.At, "this may name a Service that moves as SERVICE.%s, which does not follow", m.From).
-				WithHint("change it with a patch; a host name that goes on with .svc follows by itself")
+				WithHint("change it with a patch; with a scheme, a port or .svc, a host name follows by itself")
 		case left.Reason == InText:
 			places = append(places, fmt.Sprintf("%s: %s (in text)", left.Object, left.Path))
 			continue

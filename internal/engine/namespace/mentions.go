@@ -74,7 +74,7 @@ func (e *editing) isMentionedInText(text string) bool {
 		}
 		start := from + i
 		from = start + len(e.From)
-		isWholeName := from == len(text) || !isNameByte(text[from])
+		isWholeName := from == len(text) || !isNameByte(text[from]) && text[from] != '_'
 		isPrincipalPattern := strings.HasSuffix(text[:start], "/ns/") && strings.HasPrefix(text[from:], "/*")
 		if isPrincipalPattern || isWholeName && inText.MatchString(text[max(0, start-lookBack):start]) {
 			return true

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
+	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
@@ -47,10 +48,24 @@ func (e *editing) callsService(path change.Path) bool {
 // shouldFollow reports whether a reference gets the new namespace. One whose object is unknown is recorded.
 func (e *editing) shouldFollow(to objectRef, text workload.Text) bool {
 	moves, known := e.follows(to)
-	if !known && e.From != e.To {
-		e.leave(text, Unknown, to.kind)
+	if known || e.From == e.To {
+		return moves
 	}
-	return moves
+	// A webhook server often creates its own CA Secret, in whatever namespace it runs in.
+	if text.Field == injectFromSecret && e.callsMovingService() {
+		return true
+	}
+	e.leave(text, Unknown, to.kind)
+	return false
+}
+
+// callsMovingService reports whether the object is a webhook configuration, an APIService or a CRD whose Service moves.
+func (e *editing) callsMovingService() bool {
+	return e.original.Any(func(value *node.Node) bool {
+		service := value.Get("service")
+		moves, _ := e.follows(objectRef{"Service", service.Get("namespace").Value(), service.Get("name").Value()})
+		return moves
+	})
 }
 
 // rewriteNamespacedName handles FROM/NAME as the whole value of a flag, variable or annotation. The
@@ -90,37 +105,4 @@ func (e *editing) rewritePrincipals(text workload.Text, value string) string {
 		}
 	}
 	return out.String()
-}
-
-func isNameByte(c byte) bool { return c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || c == '-' }
-
-// rewriteHosts updates the host names of Services: SERVICE.FROM.svc anywhere, and in a Certificate
-// also SERVICE.FROM.
-func (e *editing) rewriteHosts(text workload.Text) string {
-	inCertificate := isCertificate(e.object) && (text.Field == "dnsNames" || text.Field == "commonName")
-	var out strings.Builder
-	for rest := text.Value.Text; ; {
-		before, after, found := strings.Cut(rest, "."+e.From)
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		done := out.String()
-		start := len(done)
-		for start > 0 && isNameByte(done[start-1]) {
-			start--
-		}
-		service, namespace := objectRef{"Service", e.From, done[start:]}, e.From
-		domain, isLong := strings.CutPrefix(after, ".svc")
-		switch endsHere := after == "" || !isNameByte(after[0]) && after[0] != '.'; {
-		case isLong && (domain == "" || !isNameByte(domain[0])), inCertificate && after == "":
-			if e.shouldFollow(service, text) {
-				namespace = e.To
-			}
-		case endsHere && (e.moves[service] || e.moves[objectRef{kind: service.kind, name: service.name}]):
-			e.leave(text, ShortHost, "")
-		}
-		out.WriteString("." + namespace)
-		rest = after
-	}
 }

@@ -52,8 +52,11 @@ func TestNamespaceMoves(t *testing.T) {
 				"conversion: {strategy: Webhook, webhook: {clientConfig: {service: {name: hook, namespace: NS}}}}}")),
 		"a Certificate's secret": moving("", in("NS", "cert-manager.io/v1", "Certificate", "c", "spec: {secretName: s, commonName: hook.NS}"), hook,
 			"{apiVersion: v1, kind: Service, metadata: {name: a, namespace: NS, annotations: {cert-manager.io/inject-ca-from-secret: NS/s}}}\n"),
-		"hosts":           moving("", hook, settings("a: 'https://pod-0.hook.NS.svc.cluster.local:1,hook.NS.svc hook.older.svc hook.old.svcs hook.old.example'")),
-		"a short host":    moving("", hook, settings("a: 'http://hook.old:80'")).saying("note:", "SERVICE.old"),
+		"hosts":          moving("", hook, settings("a: 'https://pod-0.hook.NS.svc.cluster.local:1,hook.NS.svc hook.older.svc hook.old.svcs hook.old.example'")),
+		"a short host":   moving("", hook, settings("a: 'http://hook.NS/a pod-0.hook.NS:80 http://other.old:80'")),
+		"perhaps a host": moving("", hook, settings("a: hook.old")).saying("note:", "SERVICE.old"),
+		"a CA that the webhook creates": moving("", hook, in("", "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
+			"w, annotations: {cert-manager.io/inject-ca-from-secret: NS/ca}", "webhooks: [{clientConfig: {service: {name: hook, namespace: NS}}}]")),
 		"a Secret's data": moving("", hook, in("NS", "v1", "Secret", "s", "data: {a: hook.old.svc}, stringData: {b: hook.NS.svc}")),
 		"every kind of mention": moving("", namespace, settings("WATCH_NAMESPACE: NS, name: old"), custom("targetNamespace: NS, watchNamespaces: [NS, older], "+
 			"a: {matchNames: [NS]}, b: {kubernetes.io/metadata.name: NS}, c: {key: kubernetes.io/metadata.name, values: [NS]}, d: {key: app, values: [old]}, "+
@@ -80,7 +83,7 @@ func TestNamespaceMoves(t *testing.T) {
 			want: fixture.Stream(in("new", "a.test/v1", "Pot", "a", ""), in("new", "a.test/v1", "Pan", "b", "")), says: says("2 objects of unknown scope: Pot/a, Pan/b"),
 		},
 		"mentions may be ignored": moving("mentions: Ignore", namespace, custom(`namespace: old, a: 'namespace="old"'`)),
-		"text in its spellings": moving("", settings(`a: '{"expr": "up{namespace=\"old\"}"}', b: 'run --namespace old', c: 'namespace: older'`)).
+		"text in its spellings": moving("", settings(`a: '{"expr": "up{namespace=\"old\"}"}', b: 'run --namespace old', c: 'namespace: older', d: 'namespace: old_jobs'`)).
 			saying("in 2 places", "data.a", "data.b"),
 		"an excluded Namespace is still the origin": moving("exclude: [{kind: Namespace}]", in("", "v1", "Namespace", "old", ""), account),
 		"a binding that stays gets to name its account": {
