@@ -34,7 +34,7 @@ func Options(ctx context.Context) []remote.Option {
 	return []remote.Option{remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain), remote.WithUserAgent("patchset")}
 }
 
-// Explain returns an error with its way out, and without the server's own text.
+// Explain returns an error with a hint, and without the response body.
 func Explain(err error) error {
 	answer, ok := errors.AsType[*transport.Error](err)
 	switch {

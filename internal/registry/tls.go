@@ -12,7 +12,7 @@ func IsUntrusted(err error) bool {
 	return refused
 }
 
-// ExplainTLS returns an error about a certificate with its way out, and any other as it is.
+// ExplainTLS adds a hint to a certificate error, and returns any other error unchanged.
 func ExplainTLS(err error) error {
 	refused, ok := errors.AsType[*tls.CertificateVerificationError](err)
 	if !ok {

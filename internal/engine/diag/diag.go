@@ -44,10 +44,10 @@ func (p Position) At(line int) Position {
 	return p
 }
 
-// Step is a patch, or a step that is built in. It is known by its address, since names may repeat.
+// Step is a patch or a built-in feature. Steps are compared by pointer, since names may repeat.
 type Step struct {
 	Name string
-	// At is where the PatchSet asks for it.
+	// At is where the PatchSet defines it.
 	At Position
 	// BuiltIn is false for a patch.
 	BuiltIn bool
@@ -61,12 +61,12 @@ type Diagnostic struct {
 	Object  string `json:"object,omitempty"`
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message"`
-	// Hint is the way out. It may have several lines.
+	// Hint says how to fix the problem. It may have several lines.
 	Hint string `json:"hint,omitempty"`
 
 	// Step is the step that it is about, or nil.
 	Step *Step `json:"-"`
-	// Kind is the same for diagnostics that differ only in their particulars.
+	// Kind is the message's format string, by which similar diagnostics are grouped.
 	Kind string `json:"-"`
 
 	cause error
@@ -88,13 +88,13 @@ func Notef(at Position, format string, args ...any) Diagnostic {
 	return Diagnostic{Severity: Note, Position: at, Message: fmt.Sprintf(format, args...), Kind: format}
 }
 
-// WithHint returns the diagnostic with a way out.
+// WithHint returns the diagnostic with a hint.
 func (d Diagnostic) WithHint(format string, args ...any) Diagnostic {
 	d.Hint = fmt.Sprintf(format, args...)
 	return d
 }
 
-// About returns the diagnostic as one about a step, which it then names.
+// About returns the diagnostic attributed to a step, whose name its text then includes.
 func (d Diagnostic) About(step *Step) Diagnostic {
 	d.Step, d.Patch = step, step.Name
 	return d
@@ -119,8 +119,8 @@ func (d Diagnostic) Error() string {
 // Unwrap returns the error that the diagnostic was made from.
 func (d Diagnostic) Unwrap() error { return d.cause }
 
-// Printable escapes line breaks and control characters, so that text from a manifest can neither
-// steer a terminal nor pose as a message of its own.
+// Printable escapes line breaks and control characters, so that text from a manifest cannot
+// inject terminal escape sequences or fake another message.
 func Printable(text string) string {
 	unsafe := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
 	if !strings.ContainsFunc(text, unsafe) {

@@ -8,47 +8,48 @@ import (
 )
 
 const (
-	// mostPlaces is how many further places of one fault are named.
-	mostPlaces = 4
-	// Past mostOfKind different faults of one kind, only shownOfKind are said.
-	mostOfKind, shownOfKind = 25, 5
+	// maxLocations is how many further locations of a repeated diagnostic are listed.
+	maxLocations = 4
+	// If one kind has more than maxOfKind different diagnostics, only shownOfKind of them are shown.
+	maxOfKind, shownOfKind = 25, 5
 )
 
-type likeness struct {
+type groupKey struct {
 	severity    Severity
 	step        *Step
 	field, text string
 }
 
-// Folded returns the list as people should read it: a fault that repeats is said once, with a count
-// and a few places. The report keeps every one.
+// Folded returns the list for display: a repeated diagnostic appears once, with a count and a few of
+// its locations. The JSON report is not folded.
 func (l List) Folded() List {
-	faults := group(l, func(d Diagnostic) likeness {
-		return likeness{d.Severity, d.Step, d.Field[strings.LastIndex(d.Field, "]")+1:], d.Message}
+	duplicates := group(l, func(d Diagnostic) groupKey {
+		return groupKey{d.Severity, d.Step, d.Field[strings.LastIndex(d.Field, "]")+1:], d.Message}
 	})
-	kindOf := func(same List) likeness {
-		return likeness{severity: same[0].Severity, text: cmp.Or(same[0].Kind, same[0].Message)}
+	kindOf := func(same List) groupKey {
+		return groupKey{severity: same[0].Severity, text: cmp.Or(same[0].Kind, same[0].Message)}
 	}
-	kinds, said := map[likeness][]List{}, map[likeness]int{}
-	for _, same := range faults {
+	kinds, seen := map[groupKey][]List{}, map[groupKey]int{}
+	for _, same := range duplicates {
 		kinds[kindOf(same)] = append(kinds[kindOf(same)], same)
 	}
 	var folded List
-	for _, same := range faults {
+	for _, same := range duplicates {
 		kind := kindOf(same)
-		switch said[kind]++; {
-		case len(kinds[kind]) <= mostOfKind || said[kind] < shownOfKind:
-			folded = append(folded, same.once("the same"))
-		case said[kind] == shownOfKind:
-			folded = append(folded, slices.Concat(kinds[kind][shownOfKind-1:]...).once("the like"))
+		seen[kind]++
+		switch {
+		case len(kinds[kind]) <= maxOfKind || seen[kind] < shownOfKind:
+			folded = append(folded, same.summary("the same"))
+		case seen[kind] == shownOfKind:
+			folded = append(folded, slices.Concat(kinds[kind][shownOfKind-1:]...).summary("the like"))
 		}
 	}
 	return folded
 }
 
-func group(l List, key func(Diagnostic) likeness) []List {
+func group(l List, key func(Diagnostic) groupKey) []List {
 	var groups []List
-	positions := map[likeness]int{}
+	positions := map[groupKey]int{}
 	for _, d := range l {
 		i, seen := positions[key(d)]
 		if !seen {
@@ -60,17 +61,17 @@ func group(l List, key func(Diagnostic) likeness) []List {
 	return groups
 }
 
-// once returns the first diagnostic, with the places of the others.
-func (l List) once(what string) Diagnostic {
+// summary returns the first diagnostic, with the locations of the others in its hint.
+func (l List) summary(what string) Diagnostic {
 	first, others := l[0], l[1:]
 	if len(others) == 0 {
 		return first
 	}
 	var places []string
-	for _, other := range others[:min(mostPlaces, len(others))] {
-		places = append(places, other.placeBeside(first))
+	for _, other := range others[:min(maxLocations, len(others))] {
+		places = append(places, other.locationRelativeTo(first))
 	}
-	if len(others) > mostPlaces {
+	if len(others) > maxLocations {
 		places = append(places, "...")
 	}
 	more := fmt.Sprintf("%s in %s (%d in all): %s", what, Count(len(others), "more place"), len(l), strings.Join(places, "; "))
@@ -78,8 +79,8 @@ func (l List) once(what string) Diagnostic {
 	return first
 }
 
-// placeBeside says where a diagnostic is, as far as that differs from another's place.
-func (d Diagnostic) placeBeside(other Diagnostic) string {
+// locationRelativeTo returns the parts of a diagnostic's location that differ from another's.
+func (d Diagnostic) locationRelativeTo(other Diagnostic) string {
 	var parts []string
 	for _, pair := range [][2]string{{d.Position.String(), other.Position.String()}, {d.Object, other.Object}, {d.Field, other.Field}} {
 		if pair[0] != pair[1] && pair[0] != "" {

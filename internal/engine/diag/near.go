@@ -6,26 +6,26 @@ import (
 	"unicode"
 )
 
-// Mistyped returns the candidate that a name is likely a slip for, or "". It would rather miss one
-// than take a name that is meant for one.
+// Mistyped returns the candidate that a name is probably a typo of, or "". It prefers missing a typo
+// to flagging a correct name.
 func Mistyped(name string, candidates []string) string {
 	const longest = 100
 	if len(name) > longest || slices.Contains(candidates, name) {
 		return ""
 	}
 	for _, candidate := range candidates {
-		if max(len(name)-len(candidate), len(candidate)-len(name)) <= 3 && isSlip(name, candidate) {
+		if max(len(name)-len(candidate), len(candidate)-len(name)) <= 3 && isTypo(name, candidate) {
 			return candidate
 		}
 	}
 	return ""
 }
 
-func isSlip(a, b string) bool {
+func isTypo(a, b string) bool {
 	left, right := wordsOf(a), wordsOf(b)
 	if strings.Join(left, "") == strings.Join(right, "") {
-		// Only case or punctuation differs. Names in capitals have such twins on purpose, as numbers do.
-		return isShouted(a) == isShouted(b) && !strings.ContainsAny(a, "0123456789") && hasSameEnds(a, b)
+		// Only case or punctuation differs. That is intended in http_proxy and HTTP_PROXY, or 1.10 and 11.0.
+		return isUpperCase(a) == isUpperCase(b) && !strings.ContainsAny(a, "0123456789") && hasSameStart(a, b)
 	}
 	if len(left) != len(right) {
 		return false
@@ -39,15 +39,15 @@ func isSlip(a, b string) bool {
 			differing = i
 		}
 	}
-	return isWordSlip(left[differing], right[differing])
+	return isWordTypo(left[differing], right[differing])
 }
 
-func isShouted(name string) bool { return name == strings.ToUpper(name) }
+func isUpperCase(name string) bool { return name == strings.ToUpper(name) }
 
-// hasSameEnds tells .env from env, and /data/ from data.
-func hasSameEnds(a, b string) bool { return strings.EqualFold(a[:min(1, len(a))], b[:min(1, len(b))]) }
+// hasSameStart distinguishes .env from env, and /data/ from data.
+func hasSameStart(a, b string) bool { return strings.EqualFold(a[:min(1, len(a))], b[:min(1, len(b))]) }
 
-// wordsOf splits a name at punctuation, digits and capitals, and lowers it.
+// wordsOf splits a name at punctuation, digits and capitals, and lower-cases the words.
 func wordsOf(name string) []string {
 	var spaced strings.Builder
 	var previous rune
@@ -61,14 +61,14 @@ func wordsOf(name string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// isWordSlip allows one slip of the fingers. Short words, and those that start differently, are
-// mostly other words: min and max, reader and leader.
-func isWordSlip(a, b string) bool {
+// isWordTypo reports whether two words differ by one added, changed or swapped letter. Short words, and
+// those that start differently, are usually distinct words: min and max, reader and leader.
+func isWordTypo(a, b string) bool {
 	if len(a) < len(b) {
 		a, b = b, a
 	}
-	isSecureTwin := a == b+"s" && slices.Contains([]string{"http", "grpc", "ldap", "ftp", "amqp", "smtp", "imap", "mqtt", "redis"}, b)
-	if isSecureTwin || unicode.IsDigit(rune(a[0])) || unicode.IsDigit(rune(b[0])) {
+	isTLSVariant := a == b+"s" && slices.Contains([]string{"http", "grpc", "ldap", "ftp", "amqp", "smtp", "imap", "mqtt", "redis"}, b)
+	if isTLSVariant || unicode.IsDigit(rune(a[0])) || unicode.IsDigit(rune(b[0])) {
 		return false
 	}
 	same := 0
@@ -83,6 +83,6 @@ func isWordSlip(a, b string) bool {
 	case same+1 < len(a) && a[same] == b[same+1] && a[same+1] == b[same] && a[same+2:] == b[same+2:]:
 		return len(a) >= 4
 	}
-	// The last letter often counts things, as in zonea and zoneb.
+	// The last letter is often an index, as in zonea and zoneb.
 	return len(a) >= 5 && same > 0 && same < len(a)-1 && a[same+1:] == b[same+1:]
 }

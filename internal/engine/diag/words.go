@@ -9,8 +9,8 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// mostListed is how many names a message lists before it counts the rest.
-const mostListed = 8
+// maxListed is how many names a message lists before it counts the rest.
+const maxListed = 8
 
 // Distance is how many edits apart two names are, whatever their case.
 func Distance(a, b string) int {
@@ -34,7 +34,7 @@ func ByNearness(wanted string, candidates []string) []string {
 	return distinct
 }
 
-// Suggest names the candidate that wanted is probably a slip for, or else lists the candidates.
+// Suggest names the candidate that wanted is probably a typo of, or else lists the candidates.
 func Suggest(wanted string, candidates []string) string {
 	nearest := ByNearness(wanted, candidates)
 	switch {
@@ -48,10 +48,10 @@ func Suggest(wanted string, candidates []string) string {
 
 // Join lists the first few names on one line, and counts the rest.
 func Join(names []string) string {
-	if len(names) <= mostListed {
+	if len(names) <= maxListed {
 		return Printable(strings.Join(names, ", "))
 	}
-	return fmt.Sprintf("%s and %d more", Join(names[:mostListed]), len(names)-mostListed)
+	return fmt.Sprintf("%s and %d more", Join(names[:maxListed]), len(names)-maxListed)
 }
 
 // Count returns "1 patch" or "2 patches".

@@ -1,5 +1,5 @@
 // Package parameters fills a library's ${NAME} placeholders. It works on parsed trees, so that a value
-// stays one value whatever it holds.
+// cannot inject YAML.
 package parameters
 
 import (
@@ -60,7 +60,7 @@ func Bind(library node.Parsed, with *node.Node, usage *limit.Usage) (Values, dia
 	return values, problems
 }
 
-// filling is one pass over one document.
+// filling is the state of filling in one document.
 type filling struct {
 	Values
 	start    diag.Position
@@ -77,8 +77,8 @@ func (v Values) Fill(document node.Parsed) (node.Parsed, diag.List) {
 	return document, f.problems
 }
 
-// FillSpec returns a library with the parameters filled in, but for its patches and objects: those are
-// still text, and are for Fill once they are parsed.
+// FillSpec returns a library with the parameters filled in, except in its patches and objects. Those
+// are still text, and go through Fill once they are parsed.
 func (v Values) FillSpec(library node.Parsed) (node.Parsed, diag.List) {
 	f := filling{Values: v, start: library.Start}
 	library.Root = library.Root.With("spec", f.setting(library.Root.Get("spec"), ""))
@@ -107,16 +107,21 @@ func (f *filling) setting(value *node.Node, key string) *node.Node {
 	return editor.Node()
 }
 
-// typed gives a bare placeholder its value's type.
-func (f *filling) typed(root *node.Node, written func(*node.Node) *node.Node) *node.Node {
+// typed fills a tree. An unquoted placeholder that is a whole scalar takes its value's type, and the
+// value goes through convert.
+func (f *filling) typed(root *node.Node, convert func(*node.Node) *node.Node) *node.Node {
 	filled := root.Rewrite(func(scalar *node.Node, isKey bool) *node.Node {
 		switch value := f.valueOf(scalar.Text); {
 		case !scalar.IsPlaceholder():
 			return scalar
 		case isKey:
 			return f.key(scalar)
-		case value != nil && scalar.IsPlain() && f.afford(value, scalar):
-			return written(value).At(scalar.Line()).InPlaceOf(scalar)
+		case value != nil && scalar.IsPlain():
+			f.countGrowth(value, scalar)
+			if f.problems.Failed() {
+				return scalar
+			}
+			return convert(value).At(scalar.Line()).InPlaceOf(scalar)
 		}
 		return f.text(scalar)
 	})
@@ -150,8 +155,11 @@ func (f *filling) text(scalar *node.Node) *node.Node {
 			f.fail(scalar, "%s is %s, which cannot be part of a string; in a patch or object, write it alone and without quotes", found, value.Kind)
 		case value.Value() != value.Text:
 			f.fail(scalar, "%s is %s that would be spelled differently in a string; put quotes around its value", found, value.Kind)
-		case f.afford(value, scalar):
-			return value.Text
+		default:
+			f.countGrowth(value, scalar)
+			if !f.problems.Failed() {
+				return value.Text
+			}
 		}
 		return found
 	})
@@ -164,16 +172,15 @@ func (f *filling) text(scalar *node.Node) *node.Node {
 	return scalar.WithText(text)
 }
 
-func (f *filling) afford(value, at *node.Node) bool {
+// countGrowth counts one use of a value toward the render's limits, and fails if that exceeds one.
+func (f *filling) countGrowth(value, at *node.Node) {
 	if f.problems.Failed() {
-		return false
+		return
 	}
 	extent := value.Extent()
-	err := f.usage.Add(limit.Cost{Growth: extent.Bytes, Values: extent.Values})
-	if err != nil {
+	if err := f.usage.Add(limit.Cost{Growth: extent.Bytes, Values: extent.Values}); err != nil {
 		f.fail(at, "%w", err)
 	}
-	return err == nil
 }
 
 func (f *filling) fail(at *node.Node, format string, args ...any) {
@@ -184,8 +191,8 @@ func hasRepeatedKey(value *node.Node) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(value.Names())))) < len(value.Fields)
 }
 
-// asStored returns a value as it comes out of a cluster, which keeps no order of keys and no spelling.
-// The command line must give the same bytes.
+// asStored returns a value as the API server would store it: with sorted keys and canonical scalars.
+// That way the command line and the controller give the same bytes.
 func asStored(value *node.Node) *node.Node {
 	return value.Normalized(true).Rewrite(func(scalar *node.Node, isKey bool) *node.Node {
 		switch {

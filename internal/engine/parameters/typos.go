@@ -9,10 +9,10 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// anyPlaceholder takes in the forms that variables have, such as ${NAME:=default}.
+// anyPlaceholder also matches the forms that variables have, such as ${NAME:=default}.
 var anyPlaceholder = regexp.MustCompile(`\$\{(\w+)([^}]*)\}`)
 
-// Typos has a note for each placeholder that passes through, and was probably meant for a parameter.
+// Typos returns a note for each placeholder that stays unfilled but was probably meant to be a parameter.
 func (v Values) Typos(documents []node.Parsed) diag.List {
 	if len(v.byName) == 0 {
 		return nil

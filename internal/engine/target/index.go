@@ -9,13 +9,13 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// Index holds a render's objects in their order, and finds a target's matches without trying each.
-// Entries are only ever added: a stale one costs a comparison and is never wrong.
+// Index holds a render's objects in order, and finds a target's matches without testing every object.
+// Entries are never removed. A stale one is harmless, because Find checks every candidate against the target.
 type Index struct {
 	objects []*manifest.Object
-	// buckets is filled when a target first needs it.
+	// buckets maps a kind, name, namespace, label or annotation to positions. It is built on first use.
 	buckets map[bucket][]int
-	// names is for patterns that start with plain text. It is sorted when one needs it.
+	// names serves name patterns with a literal prefix. It is sorted on first use.
 	names  []named
 	sorted bool
 }
@@ -51,26 +51,27 @@ func bucketsOf(object *manifest.Object) []bucket {
 	return buckets
 }
 
-func (x *Index) file(position int, old, object *manifest.Object) {
-	filed := map[bucket]bool{}
+// addToBuckets adds a position to the buckets of an object, except those that its old version is in already.
+func (x *Index) addToBuckets(position int, old, object *manifest.Object) {
+	indexed := map[bucket]bool{}
 	if old != nil {
 		for _, b := range bucketsOf(old) {
-			filed[b] = true
+			indexed[b] = true
 		}
 	}
 	for _, b := range bucketsOf(object) {
-		if !filed[b] {
+		if !indexed[b] {
 			x.buckets[b] = append(x.buckets[b], position)
 		}
 	}
 }
 
-func (x *Index) in(b bucket) []int {
+func (x *Index) positionsIn(b bucket) []int {
 	if x.buckets == nil {
 		x.buckets = make(map[bucket][]int, len(x.objects))
 		for position, object := range x.objects {
 			if object != nil {
-				x.file(position, nil, object)
+				x.addToBuckets(position, nil, object)
 			}
 		}
 	}
@@ -88,7 +89,7 @@ func (x *Index) Set(position int, object *manifest.Object) {
 		return
 	}
 	if x.buckets != nil {
-		x.file(position, old, object)
+		x.addToBuckets(position, old, object)
 	}
 	if object.Name != old.Name {
 		x.names, x.sorted = append(x.names, named{object.Name, position}), false
@@ -103,10 +104,11 @@ func (x *Index) Find(t, within *Target) []int {
 	})
 }
 
+// candidates returns the positions that meet the target's most selective indexed condition.
 func (x *Index) candidates(t *Target) []int {
 	var fewest [][]int
 	least := len(x.objects)
-	for _, lists := range x.narrowings(t) {
+	for _, lists := range x.lookUp(t) {
 		size := 0
 		for _, list := range lists {
 			size += len(list)
@@ -127,8 +129,9 @@ func (x *Index) candidates(t *Target) []int {
 	return all
 }
 
-// narrowings returns, for each condition that the index can answer, lists that hold all its matches.
-func (x *Index) narrowings(t *Target) [][][]int {
+// lookUp returns an entry for each indexed condition of a target. An entry is lists of positions which
+// together include every object that meets the condition.
+func (x *Index) lookUp(t *Target) [][][]int {
 	if t == nil {
 		return nil
 	}
@@ -136,7 +139,7 @@ func (x *Index) narrowings(t *Target) [][][]int {
 	anyOf := func(field, key string, values []string) {
 		var lists [][]int
 		for _, value := range values {
-			lists = append(lists, x.in(bucket{field, key, value}))
+			lists = append(lists, x.positionsIn(bucket{field, key, value}))
 		}
 		if len(values) > 0 {
 			found = append(found, lists)

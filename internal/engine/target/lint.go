@@ -27,12 +27,12 @@ func (t *Target) patterns() []namedPattern {
 	}
 }
 
-// Lint returns what is doubtful about a target and its exclusions, among the objects within another.
+// Lint returns likely mistakes in a target and its exclusions. Only objects that match within are considered.
 func (x *Index) Lint(t, within *Target) []Lint {
 	if t == nil {
 		return nil
 	}
-	lints := x.misspelled(t, within)
+	lints := x.lintGlobs(t, within)
 	if len(t.exclude) > 0 {
 		included := *t
 		included.exclude = nil
@@ -41,28 +41,28 @@ func (x *Index) Lint(t, within *Target) []Lint {
 	return lints
 }
 
-// LintExclusions is Lint for exclusions. One that is merely not needed here raises none.
+// LintExclusions is Lint for exclusions. An exclusion that simply matches nothing is not reported.
 func (x *Index) LintExclusions(exclusions []*Target, within *Target) []Lint {
 	var lints []Lint
 	for _, exclusion := range exclusions {
 		found := x.Lint(exclusion, within)
 		if len(found) == 0 && len(x.Find(exclusion, within)) == 0 {
-			found = x.mistyped(exclusion, within)
+			found = x.lintTypos(exclusion, within)
 		}
 		lints = append(lints, found...)
 	}
 	return lints
 }
 
-// misspelled finds a pattern that would match more objects as a glob, or as plain text.
-func (x *Index) misspelled(t, within *Target) []Lint {
+// lintGlobs finds a pattern that would match more objects as a glob, or as plain text.
+func (x *Index) lintGlobs(t, within *Target) []Lint {
 	var lints []Lint
 	for i, written := range t.patterns() {
 		if written.expression == nil {
 			continue
 		}
 		meant := *t
-		*meant.patterns()[i].pattern = written.asMeant()
+		*meant.patterns()[i].pattern = written.asGlob()
 		missed := slices.DeleteFunc(x.Find(&meant, within), func(position int) bool { return t.Matches(x.objects[position]) })
 		if len(missed) > 0 {
 			lints = append(lints, Lint{
@@ -74,8 +74,8 @@ func (x *Index) misspelled(t, within *Target) []Lint {
 	return lints
 }
 
-// mistyped finds a plain name that alone keeps an exclusion from an object, and is near the object's.
-func (x *Index) mistyped(t, within *Target) []Lint {
+// lintTypos finds a literal that looks like a typo, and is the only reason why an exclusion misses an object.
+func (x *Index) lintTypos(t, within *Target) []Lint {
 	for i, written := range t.patterns() {
 		if written.literals == nil {
 			continue

@@ -10,8 +10,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
-// Nearest describes the objects within a target that come closest to matching another, and says
-// what keeps each from it.
+// Nearest describes the objects that come closest to matching t, and says why each does not.
+// Only objects that match within are considered.
 func (x *Index) Nearest(t, within *Target) []string {
 	const most = 4
 	type candidate struct {
@@ -52,7 +52,7 @@ func (t *Target) differences(object *manifest.Object) (differences []string, dis
 	return differences, distance
 }
 
-// distance is from 1 to 10. A pattern that would match if it were not anchored is near.
+// distance rates how far a value is from matching, from 1 to 10. A substring match counts as 1.
 func (p *pattern) distance(value string) int {
 	if p.matches(value) || strings.Contains(value, p.text) {
 		return 1

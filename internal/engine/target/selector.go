@@ -19,14 +19,15 @@ import (
 type selector struct {
 	text   string
 	parsed labels.Selector
-	// tokens stand, in parsed, for the values that no label could have.
+	// tokens maps each value that is not a valid label value to the token that replaces it in parsed.
 	tokens map[string]string
 }
 
 func (s *selector) compile(field, text string) error { return s.parse(field, text, text) }
 
 func (s *selector) parse(field, text, parsable string) (err error) {
-	if s.text = text; text == "" {
+	s.text = text
+	if text == "" {
 		return nil
 	}
 	if s.parsed, err = labels.Parse(parsable); err != nil {
@@ -43,7 +44,8 @@ var (
 	listedValue = regexp.MustCompile(quotedValue + `|[^,]+`)
 )
 
-// compileForAnyValue lets Kubernetes' parser read the selector, with a token for each value that it refuses.
+// compileForAnyValue compiles an annotation selector. Kubernetes' parser accepts only valid label
+// values, so other values are replaced by tokens first.
 func (s *selector) compileForAnyValue(field, text string) error {
 	s.tokens = map[string]string{}
 	return s.parse(field, text, comparison.ReplaceAllStringFunc(text, func(found string) string {
@@ -64,8 +66,7 @@ func (s *selector) tokenFor(written string) string {
 	return token
 }
 
-// Token returns a short stand-in for the value of a label or annotation, which selectors match as
-// they would the value.
+// Token returns a value itself if it is a valid label value, and otherwise a hash of it that is one.
 func Token(value string) string {
 	if len(validation.IsValidLabelValue(value)) == 0 {
 		return value
@@ -95,7 +96,7 @@ func (s *selector) eachEquality(visit func(key string, values []string)) {
 	}
 }
 
-// labelMap lets a selector read a map in place.
+// labelMap implements labels.Labels on a YAML map, without copying it.
 type labelMap struct {
 	entries *node.Node
 	tokens  map[string]string

@@ -1,4 +1,4 @@
-// Package target picks objects.
+// Package target selects objects by their identity, labels and annotations.
 package target
 
 import (
@@ -20,7 +20,7 @@ type Target struct {
 	group, version, kind, name, namespace pattern
 	labels, annotations                   selector
 	exclude                               []*Target
-	// within is a further target that must hold.
+	// within is a second target that an object must match too.
 	within *Target
 }
 
@@ -90,7 +90,7 @@ func AnyMatches(targets []*Target, object *manifest.Object) bool {
 	return slices.ContainsFunc(targets, func(t *Target) bool { return t.Matches(object) })
 }
 
-// String returns the target much as it was written.
+// String returns the target in YAML flow style, for messages.
 func (t *Target) String() string {
 	if t == nil {
 		return "{}"
@@ -113,7 +113,7 @@ func (t *Target) String() string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-// Both returns the target of the objects that two targets match.
+// Both returns the intersection of two targets.
 func Both(t, other *Target) *Target {
 	if t == nil || other == nil {
 		return cmp.Or(t, other)

@@ -17,8 +17,8 @@ import (
 const CacheVariable = "PATCHSET_CACHE_DIR"
 
 const (
-	// unusedFor is how long an entry stays without being used, as in Go's build cache.
-	unusedFor     = 5 * 24 * time.Hour
+	// maxIdle is how long an unused entry is kept, as in Go's build cache.
+	maxIdle       = 5 * 24 * time.Hour
 	stagingPrefix = "partial-"
 )
 
@@ -30,12 +30,13 @@ func (f *Fetcher) root() (string, error) {
 	return filepath.Join(dir, "patchset"), err
 }
 
+// nameOf returns an entry's directory name. It is a hash, because a key may hold a URL with credentials.
 func nameOf(key []string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", key)))
 }
 
-// cached returns the entry of a key, filling it first if it is missing or damaged. An entry is made aside
-// and renamed into place, so that it is there whole or not at all; of two that race, either will do.
+// cached returns the entry of a key, filling it first if it is missing or damaged. An entry is built in a
+// staging directory and renamed into place, so it is never partial. If two processes race, either result is valid.
 func (f *Fetcher) cached(key []string, fill func(dir string) (revision string, err error)) (Content, error) {
 	root, err := f.root()
 	entry := filepath.Join(root, nameOf(key))
@@ -56,8 +57,8 @@ func (f *Fetcher) cached(key []string, fill func(dir string) (revision string, e
 	if err != nil {
 		return Content{}, err
 	}
-	if err = seal(fresh, revision); err == nil {
-		if _, isWhole := readEntry(entry); !isWhole {
+	if err = writeChecksum(fresh, revision); err == nil {
+		if _, isValid := readEntry(entry); !isValid {
 			_ = os.Rename(entry, filepath.Join(staging, "damaged")) // there may be none
 		}
 		err = os.Rename(fresh, entry)
@@ -79,12 +80,13 @@ func newStaging(root string) (string, error) {
 	return staging, os.MkdirAll(filepath.Join(staging, "entry", "files"), 0o700)
 }
 
-func seal(entry, revision string) error {
+func writeChecksum(entry, revision string) error {
 	sum, err := checksum(entry, revision)
 	return errors.Join(err, os.WriteFile(filepath.Join(entry, "seal"), []byte(sum+" "+revision), 0o600))
 }
 
-// checksum is against damage, and so is a fast one: whoever can change the cache can change its seals too.
+// checksum detects corruption, not tampering, so CRC-32 is enough: anyone who can change the files can
+// change the stored checksum too.
 func checksum(entry, revision string) (string, error) {
 	files, hash := os.DirFS(filepath.Join(entry, "files")), crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	err := fs.WalkDir(files, ".", func(name string, found fs.DirEntry, err error) error {
@@ -99,11 +101,11 @@ func checksum(entry, revision string) (string, error) {
 }
 
 func readEntry(entry string) (Content, bool) {
-	sealed, err := os.ReadFile(filepath.Join(entry, "seal"))
+	stored, err := os.ReadFile(filepath.Join(entry, "seal"))
 	if err != nil {
 		return Content{}, false
 	}
-	want, revision, _ := strings.Cut(string(sealed), " ")
+	want, revision, _ := strings.Cut(string(stored), " ")
 	sum, err := checksum(entry, revision)
 	markUsed(entry)
 	return Content{Dir: filepath.Join(entry, "files"), Revision: revision}, err == nil && sum == want
@@ -111,12 +113,12 @@ func readEntry(entry string) (Content, bool) {
 
 func markUsed(entry string) { _ = os.Chtimes(entry, time.Time{}, time.Now()) } // a cache may be read-only
 
-// trim removes what has not been used for long. The directory may hold files that are not the cache's.
+// trim removes entries that have been unused for maxIdle. It leaves other files in the directory alone.
 func trim(root string) {
 	own := regexp.MustCompile(`^([0-9a-f]{64}|` + stagingPrefix + `\d+)$`)
-	entries, _ := os.ReadDir(root) // all of this is housekeeping, which the next run tries again
+	entries, _ := os.ReadDir(root) // cleanup is best effort; the next run tries again
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && own.MatchString(entry.Name()) && time.Since(info.ModTime()) > unusedFor {
+		if info, err := entry.Info(); err == nil && own.MatchString(entry.Name()) && time.Since(info.ModTime()) > maxIdle {
 			_ = os.RemoveAll(filepath.Join(root, entry.Name()))
 		}
 	}

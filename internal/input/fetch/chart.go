@@ -19,11 +19,11 @@ const chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 type Chart struct {
 	sourcev1.HelmChartSpec
 	Repository sourcev1.HelmRepositorySpec
-	// Admit returns why an address that the repository's index gives may not be fetched, or nil.
+	// Admit returns an error if a URL from the repository's index may not be fetched.
 	Admit func(address string) error
 }
 
-// IsPinned reports whether the version is one, and not a range.
+// IsPinned reports whether the version is exact rather than a range.
 func (c Chart) IsPinned() bool {
 	_, err := version.ParseVersion(c.Version)
 	return err == nil

@@ -75,7 +75,7 @@ func (c Chart) resolveURL(reference string) (address string, onSameServer bool, 
 // fromRepository downloads a file. Like Helm, it sends credentials to the repository's own server without
 // waiting for a challenge, since some servers answer 404 or 403 instead of 401.
 func (f *Fetcher) fromRepository(ctx context.Context, address string, onSameServer bool) ([]byte, error) {
-	f.announce(address, "")
+	f.reportProgress(address, "")
 	return download.Bytes(ctx, withNetrc(f.Client, onSameServer), address)
 }
 
@@ -159,7 +159,7 @@ func (f *Fetcher) unpackFromRegistry(ctx context.Context, chart Chart, address, 
 	if err := chart.Admit(address); err != nil {
 		return err
 	}
-	f.announce(address, ref.Tag)
+	f.reportProgress(address, ref.Tag)
 	if ref.Digest == "" {
 		ref, err = pull.resolve(ctx, ref)
 	}

@@ -18,7 +18,7 @@ import (
 // replaceDefaults does what Flux does for a HelmChart's valuesFiles: together they take the place of
 // values.yaml, and the version is given the HelmChart's generation, which is 1 for a new one.
 func (c Chart) replaceDefaults(unpacked string) error {
-	found, _ := fs.Glob(os.DirFS(unpacked), "*/"+chartutil.ChartfileName) // the pattern is sound
+	found, _ := fs.Glob(os.DirFS(unpacked), "*/"+chartutil.ChartfileName) // the pattern is valid
 	if len(found) != 1 {
 		return errors.New("the archive does not hold one chart")
 	}

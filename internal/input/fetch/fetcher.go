@@ -17,7 +17,7 @@ type Fetcher struct {
 	CacheDir string
 	// Client fetches url sources, and charts from an index.
 	Client *http.Client
-	// Progress is told what is being fetched.
+	// Progress gets a line for each download.
 	Progress io.Writer
 
 	trimming sync.Once
@@ -28,18 +28,18 @@ type Content struct {
 	Dir string
 	// Revision is in Flux's form, such as main@sha1:HEX.
 	Revision string
-	// Unconfirmed is why a tag could not be looked up, so that what it last was is given.
+	// Unconfirmed is set if a tag could not be looked up, so that its last cached content was used.
 	Unconfirmed error
 }
 
 // URL fetches a pinned file or archive.
 func (f *Fetcher) URL(ctx context.Context, address, digest string) (Content, error) {
 	return f.cached([]string{"url", address, digest}, func(dir string) (string, error) {
-		f.announce(address, "")
+		f.reportProgress(address, "")
 		return digest, download.Into(ctx, withNetrc(f.Client, false), address, digest, dir)
 	})
 }
 
-func (f *Fetcher) announce(address, ref string) {
-	_, _ = fmt.Fprintln(f.Progress, "fetching", download.Redact(address), ref) // progress is a courtesy
+func (f *Fetcher) reportProgress(address, ref string) {
+	_, _ = fmt.Fprintln(f.Progress, "fetching", download.Redact(address), ref) // a failed progress line must not fail the fetch
 }

@@ -19,10 +19,10 @@ import (
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 
-// gitRef is the one field of a GitRepository's ref that counts.
+// gitRef is the field of a GitRepository's ref that takes precedence.
 type gitRef struct {
 	commit, semver string
-	// names are the full names that it may have, the first that exists winning.
+	// names are the full ref names to try, in order.
 	names []string
 }
 
@@ -48,7 +48,7 @@ func effectiveRef(ref *sourcev1.GitRepositoryRef, override string) gitRef {
 	return gitRef{names: []string{"refs/heads/" + cmp.Or(ref.Branch, "master")}}
 }
 
-// pin returns the commit or tag, if the ref is no more than that.
+// pin returns the commit or the tag that the ref names, or "" for a branch or a range.
 func (r gitRef) pin() string {
 	if len(r.names) == 1 && strings.HasPrefix(r.names[0], "refs/tags/") {
 		return r.names[0]
@@ -79,7 +79,7 @@ func (f *Fetcher) Git(ctx context.Context, spec sourcev1.GitRepositorySpec, over
 	return content, nil
 }
 
-// errMoved is for a ref that was pushed to between being listed and being fetched.
+// errMoved means that the ref was updated between listing and fetching it.
 var errMoved = errors.New("the ref keeps moving while it is fetched; try again")
 
 func (f *Fetcher) git(ctx context.Context, remote *gitRemote, ref gitRef) (content Content, err error) {
@@ -100,7 +100,7 @@ func (f *Fetcher) gitOnce(ctx context.Context, remote *gitRemote, ref gitRef) (C
 		return err
 	}
 	export := func(target gitTarget, dir string) (string, error) {
-		f.announce(remote.url, cmp.Or(target.name, target.commit))
+		f.reportProgress(remote.url, cmp.Or(target.name, target.commit))
 		return remote.export(ctx, target, dir)
 	}
 	get := func() (Content, error) {
@@ -151,10 +151,10 @@ func (f *Fetcher) newest(ctx context.Context, remote *gitRemote, targets []gitTa
 	return newest, nil
 }
 
-// gitTarget is a ref and the object that it had when listed, or a commit alone.
+// gitTarget is a ref name with the hash that it had when listed, or only a commit.
 type gitTarget struct{ name, commit string }
 
-// resolve returns what a ref is now. Only a range can give more than one.
+// resolve looks a ref up on the remote. Only a range can give more than one target.
 func (r *gitRemote) resolve(ctx context.Context, ref gitRef) (found []gitTarget, err error) {
 	listed, err := r.list(ctx)
 	if err != nil {

@@ -78,7 +78,7 @@ func (r *gitRemote) export(ctx context.Context, target gitTarget, dir string) (r
 	return revision, err
 }
 
-// withCommit fetches a commit into a place beside the directory, for as long as it is used.
+// withCommit fetches a commit into a temporary repository next to dir, and calls use with it.
 func (r *gitRemote) withCommit(ctx context.Context, target gitTarget, dir string, use func(*object.Commit) error) error {
 	objects := dir + ".git"
 	defer os.RemoveAll(objects)
@@ -106,7 +106,7 @@ func (r *gitRemote) withCommit(ctx context.Context, target gitTarget, dir string
 	return use(commit)
 }
 
-// fetch takes one commit without history, unless only the history can show that commit.
+// fetch does a shallow fetch. It falls back to a full one if the server will not serve a commit by its hash.
 func (r *gitRemote) fetch(ctx context.Context, remote *git.Remote, target gitTarget) (revision string, err error) {
 	const local = "refs/heads/fetched"
 	options := &git.FetchOptions{Auth: r.credentials.method(), Tags: git.NoTags, Depth: 1}
@@ -148,7 +148,7 @@ func (r *gitRemote) writeFiles(commit *object.Commit, dir string) error {
 	})
 }
 
-// boundedStorage holds what a server sends to the limit on input.
+// boundedStorage applies the input size limit to the packfile that a server sends.
 type boundedStorage struct {
 	*filesystem.Storage
 	usage *limit.Usage

@@ -21,7 +21,7 @@ import (
 
 const latest = "latest"
 
-// effectiveOCIRef keeps the one field that counts, in Flux's precedence: digest, semver, tag.
+// effectiveOCIRef keeps only the field that takes precedence in Flux: digest, semver, tag.
 func effectiveOCIRef(given *sourcev1.OCIRepositoryRef, override string) sourcev1.OCIRepositoryRef {
 	ref := cmp.Or(given, &sourcev1.OCIRepositoryRef{})
 	switch {
@@ -72,7 +72,7 @@ func (f *Fetcher) oci(ctx context.Context, pull ociPull, ref sourcev1.OCIReposit
 	}
 	get := func() (Content, error) {
 		return f.cached(key(), func(dir string) (string, error) {
-			f.announce("oci://"+pull.repository.Name(), cmp.Or(ref.Tag, ref.Digest))
+			f.reportProgress("oci://"+pull.repository.Name(), cmp.Or(ref.Tag, ref.Digest))
 			return pull.unpack(ctx, ref, dir)
 		})
 	}
@@ -91,7 +91,7 @@ func (f *Fetcher) oci(ctx context.Context, pull ociPull, ref sourcev1.OCIReposit
 type ociPull struct {
 	repository name.Repository
 	mediaType  string
-	// extracts is false for a layer that Flux passes on unopened.
+	// extracts is false if the layer selector's operation is copy.
 	extracts bool
 }
 
@@ -110,7 +110,7 @@ func newOCIPull(spec sourcev1.OCIRepositorySpec) (ociPull, error) {
 	return pull, nil
 }
 
-// resolve returns the tag and the digest that a tag or range has now.
+// resolve looks up the current tag and digest for a tag or a range.
 func (p ociPull) resolve(ctx context.Context, ref sourcev1.OCIRepositoryRef) (sourcev1.OCIRepositoryRef, error) {
 	if ref.SemVer != "" {
 		tag, err := p.highestTag(ctx, ref)

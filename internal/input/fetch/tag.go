@@ -10,20 +10,21 @@ import (
 	"github.com/patchset-dev/patchset/internal/registry"
 )
 
-// lookUpPatience is how long a remote may take to say what a tag is, if the cache can stand in.
-const lookUpPatience = 10 * time.Second
+// lookUpTimeout limits the lookup of a tag that has a cached fallback.
+const lookUpTimeout = 10 * time.Second
 
-// errNoSuchRef is in the chain of the error for a remote that answers, but does not have what is wanted.
+// errNoSuchRef means that the remote is reachable but does not have the ref.
 var errNoSuchRef = errors.New("it has no ref")
 
-// tagged looks a tag up and fetches what it is now. If the lookup fails, it gives what the tag last was.
+// tagged looks a tag up and fetches its current content. If the remote is unreachable, it returns the
+// content that was last cached for the tag.
 func (f *Fetcher) tagged(ctx context.Context, key []string, lookUp func(context.Context) error, get func() (Content, error)) (Content, error) {
-	root, _ := f.root() // get reports a cache that has no place
+	root, _ := f.root() // get reports this error
 	pointer := filepath.Join(root, nameOf(key))
-	last, unknown := os.ReadFile(pointer)
-	if unknown == nil {
+	last, readErr := os.ReadFile(pointer)
+	if readErr == nil {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, lookUpPatience)
+		ctx, cancel = context.WithTimeout(ctx, lookUpTimeout)
 		defer cancel()
 	}
 	if err := lookUp(ctx); err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 )
 
-// build runs kustomize in this process, which is a child.
+// build runs kustomize. It is called in the child process.
 func (r request) build(usage *limit.Usage) ([]byte, error) {
 	dir, err := r.Dir.Entry()
 	if err != nil {
@@ -22,10 +22,10 @@ func (r request) build(usage *limit.Usage) ([]byte, error) {
 	}
 	output, err := files.run()
 	switch {
-	case files.refusal != nil: // kustomize rewords errors, and tries another way after some
+	case files.refusal != nil: // kustomize wraps or swallows the file system's errors
 		return nil, files.refusal
 	case err != nil:
-		return nil, fmt.Errorf("%s: kustomize: %s", dir.Name, files.reword(err))
+		return nil, fmt.Errorf("%s: kustomize: %s", dir.Name, files.redact(err))
 	}
 	if err := usage.Growth.Spend(max(0, int64(len(output))-files.size)); err != nil {
 		return nil, dir.Failure(err)
@@ -41,7 +41,7 @@ func (g *guardedFiles) run() (output []byte, err error) {
 	}()
 	options := &krusty.Options{
 		Reorder: krusty.ReorderOptionNone, PluginConfig: types.DisabledPluginConfig(),
-		LoadRestrictions: types.LoadRestrictionsNone, // as in Flux: the bound is the source
+		LoadRestrictions: types.LoadRestrictionsNone, // as in Flux; guardedFiles confines reads to the source
 	}
 	if g.AllowRemoteBases {
 		options.LoadRestrictions = types.LoadRestrictionsRootOnly

@@ -15,18 +15,19 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
-// guardedFiles is the file system that kustomize sees. It holds each read to the source and the
-// limits, and inspects each file before kustomize can act on it.
+// guardedFiles is the file system that kustomize sees. It confines each read to the source, enforces
+// the limits, and inspects each file before kustomize can act on it.
 type guardedFiles struct {
 	filesys.FileSystem
 	request
-	// dir is what is built, and absolute the path by which kustomize knows it.
+	// dir is the directory to build, and absolute is its path as passed to kustomize.
 	dir      tree.Entry
 	absolute string
 	usage    *limit.Usage
 	remotes  remoteGuard
 	size     int64
-	refusal  error
+	// refusal is the first error of the guard, which takes precedence over kustomize's.
+	refusal error
 }
 
 func (g *guardedFiles) entry(name string) tree.Entry {
@@ -47,7 +48,7 @@ func (g *guardedFiles) refuse(err error) error {
 	return err
 }
 
-func (g *guardedFiles) admit(e tree.Entry) error {
+func (g *guardedFiles) checkAccess(e tree.Entry) error {
 	if g.refusal != nil {
 		return g.refusal
 	}
@@ -61,7 +62,7 @@ func (g *guardedFiles) admit(e tree.Entry) error {
 }
 
 func (g *guardedFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
-	if err := g.admit(g.entry(name)); err != nil {
+	if err := g.checkAccess(g.entry(name)); err != nil {
 		return "", "", err
 	}
 	return g.FileSystem.CleanedAbs(name)
@@ -69,7 +70,7 @@ func (g *guardedFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, er
 
 func (g *guardedFiles) ReadFile(name string) ([]byte, error) {
 	e := g.entry(name)
-	if err := errors.Join(g.admit(e), g.usage.Files.Spend(1)); err != nil {
+	if err := errors.Join(g.checkAccess(e), g.usage.Files.Spend(1)); err != nil {
 		return nil, g.refuse(fmt.Errorf("%s: %w", g.dir.Name, err))
 	}
 	file, err := e.Read(g.usage)
@@ -83,7 +84,7 @@ func (g *guardedFiles) ReadFile(name string) ([]byte, error) {
 	return g.inspect(e, file)
 }
 
-// inspect returns a file as kustomize is to read it.
+// inspect checks a file for remote references, and returns the bytes to give to kustomize.
 func (g *guardedFiles) inspect(e tree.Entry, file manifest.File) ([]byte, error) {
 	isKustomization := tree.IsKustomizationName(path.Base(e.Name))
 	isData := g.remotes.isData(e) && !isKustomization
@@ -100,19 +101,19 @@ func (g *guardedFiles) inspect(e tree.Entry, file manifest.File) ([]byte, error)
 		return []byte(file.Data), nil // a generator takes any bytes, and must get them as they are
 	}
 	if g.AsSaved {
-		text, _ = file.Decoded() // Text has done that too
+		text, _ = file.Decoded() // it cannot fail where Text succeeded
 	}
 	return []byte(text), nil
 }
 
-// Kustomize's errors quote their input, which may be a Secret. A plugin's settings are set off by
-// backticks; of any other quotation only the start can be told.
+// Kustomize's errors quote their input, which may be a Secret. A plugin's configuration is
+// delimited by backticks. For any other quotation only the start is recognizable, so the rest of the message is cut.
 var (
 	quotedSettings = regexp.MustCompile("(?s) with config: `.*`:")
 	quotedInput    = regexp.MustCompile("(?s)(\\[patch: |literal source|in object|map\\[|unknown anchor|!!\\w+ `|\\b(?:apiVersion|stringData|data): |\\{\"|invalid utf8|is not a valid key).*")
 )
 
-func (g *guardedFiles) reword(err error) string {
+func (g *guardedFiles) redact(err error) string {
 	text := quotedSettings.ReplaceAllString(err.Error(), ":")
 	text = quotedInput.ReplaceAllString(text, "$1 (the rest may quote a Secret; kustomize build shows it)")
 	if root := g.Dir.Root; root != "" {

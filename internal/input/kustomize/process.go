@@ -20,7 +20,7 @@ func ServeChild() { task.Serve(request.build) }
 // Options say how to build.
 type Options struct {
 	AllowRemoteBases bool
-	// AsSaved does not end a file's last line, and so gives what the kustomize program does.
+	// AsSaved does not add a missing final newline to files, which matches the kustomize program.
 	AsSaved bool
 }
 
@@ -29,7 +29,7 @@ type request struct {
 	Dir tree.Address
 }
 
-// Build returns what kustomize makes of a directory. The build ends with the context, or the usage's memory.
+// Build runs kustomize on a directory. It is stopped if the context ends or it exceeds the usage's memory limit.
 func Build(ctx context.Context, dir tree.Entry, options Options, usage *limit.Usage) (manifest.File, error) {
 	address, err := dir.Address()
 	if err != nil {

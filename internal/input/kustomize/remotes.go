@@ -33,9 +33,9 @@ func (g *remoteGuard) isData(e tree.Entry) bool {
 func (g *remoteGuard) inspect(e tree.Entry, text string, isKustomization bool, total *limit.Usage) error {
 	holdsPlugins := g.plugins[e.Identity()]
 	if !isKustomization && !holdsPlugins && !strings.Contains(text, "*") {
-		return nil // without an alias it cannot outgrow its size
+		return nil // without an alias, parsing cannot expand it
 	}
-	// Only the aliases add up over files: the values will be counted in kustomize's output.
+	// Only aliases count toward the render's total here. Values are counted later, in kustomize's output.
 	usage := limit.NewUsage()
 	trees, problems := manifest.InlineTrees(text, diag.Position{File: e.Name, Line: 1}, usage)
 	if err := total.Aliases.Spend(usage.Cost().Aliases); err != nil && !problems.Failed() {
@@ -82,7 +82,7 @@ func (s *referenceScan) identity(reference string) string {
 	return s.file.Parent().Child(filepath.FromSlash(reference)).Identity()
 }
 
-// value scans what stands under a key. Kustomize reads keys in any letter case.
+// value scans the value of a key. Kustomize reads keys in any letter case.
 func (s *referenceScan) value(value *node.Node, key string) {
 	for _, field := range value.Fields {
 		if name := strings.ToLower(field.Name); !isFreeText(name) {
@@ -121,7 +121,7 @@ func isFreeText(key string) bool {
 	return slices.Contains([]string{"metadata", "annotations", "commonannotations", "commonlabels", "labels", "pairs"}, key)
 }
 
-// inline parses text that kustomize will parse too, which holds it to the limits.
+// inline parses text that kustomize will parse too, so that the limits apply to it.
 func (s *referenceScan) inline(value *node.Node) []node.Parsed {
 	trees, problems := manifest.InlineTrees(value.Text, diag.Position{File: s.file.Name, Line: value.TextLine()}, s.usage)
 	if errors.Is(problems, limit.ErrExceeded) {
@@ -138,8 +138,8 @@ func (s *referenceScan) inlinePlugins(value *node.Node) {
 	}
 }
 
-// pluginDirectory checks a kustomization that is built to give plugin settings. If it could patch
-// them, it could write a URL into them that no file shows.
+// pluginDirectory checks a kustomization whose output is plugin settings. It must not patch them, because
+// a patch could assemble a URL that appears in no file.
 func (s *referenceScan) pluginDirectory(kustomization *node.Node) {
 	for _, field := range kustomization.Entries() {
 		switch strings.ToLower(field.Name) {

@@ -14,19 +14,19 @@ var ErrOutside = errors.New("leaves its source")
 
 // Entry is a file or directory, which need not exist.
 type Entry struct {
-	// Name is how messages call it.
+	// Name is the path that messages show.
 	Name string
 	// path is relative to the tree, which is nil for a local entry.
 	path string
 	tree *tree
 }
 
-// Local returns a path of the user's own, from which other paths may lead anywhere.
+// Local returns a path on the user's machine. It belongs to no source, so paths from it are not confined.
 func Local(name string) Entry {
 	return Entry{Name: filepath.ToSlash(filepath.Clean(name)), path: name}
 }
 
-// Join returns the entry at a path, as a PatchSet writes it, from a directory.
+// Join resolves a slash-separated path of a PatchSet against a directory.
 func (e Entry) Join(relative string) (Entry, error) {
 	native := filepath.FromSlash(relative)
 	if filepath.IsAbs(native) && e.tree == nil {
@@ -42,7 +42,7 @@ func (e Entry) Join(relative string) (Entry, error) {
 // Parent returns the directory of a file.
 func (e Entry) Parent() Entry { return e.Child("..") }
 
-// Child is Join without its early error: an entry outside its source fails when it is read.
+// Child is Join without the check: an entry outside its source fails when it is read.
 func (e Entry) Child(name string) Entry {
 	return Entry{Name: path.Join(e.Name, filepath.ToSlash(name)), path: filepath.Join(e.path, name), tree: e.tree}
 }
@@ -50,12 +50,13 @@ func (e Entry) Child(name string) Entry {
 // IsInside reports whether the path, as it is written, stays in its source.
 func (e Entry) IsInside() bool { return e.tree == nil || filepath.IsLocal(e.path) }
 
-// Identity is the same for two entries that are the same file, however they were reached. It is a
-// path, and so starts with the identity of each directory around it.
+// Identity returns a canonical path, which is equal for two entries that are the same file. It starts with
+// the identity of each parent directory.
 func (e Entry) Identity() string {
 	name := e.path
 	if e.tree != nil {
-		if name = filepath.Join(e.tree.id, e.path); e.tree.onDemand {
+		name = filepath.Join(e.tree.id, e.path)
+		if e.tree.onDemand {
 			return e.tree.id + filepath.Join(string(filepath.Separator), "root", e.path)
 		}
 	}
@@ -86,7 +87,8 @@ func (e Entry) Resolved() (Entry, string, error) {
 		return e, "", err
 	}
 	absolute, err := realPath(filepath.Join(address.Root, e.path))
-	if e.path = absolute; err == nil && e.tree != nil {
+	e.path = absolute
+	if err == nil && e.tree != nil {
 		e.path, err = filepath.Rel(address.Root, absolute)
 	}
 	return e, absolute, err
@@ -100,7 +102,7 @@ func realPath(name string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// Failure names the entry as the user knows it, not by the directory that it was unpacked in.
+// Failure prefixes an error with the entry's name, and drops the path of the directory that it was unpacked in.
 func (e Entry) Failure(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

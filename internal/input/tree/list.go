@@ -17,7 +17,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
-// ErrNoSuchPath is in the chain of the error for listing what is missing, as against a file inside it.
+// ErrNoSuchPath is wrapped by List's error if the listed path itself is missing, rather than a file inside it.
 var ErrNoSuchPath = errors.New("no such path")
 
 type noSuchPath struct{ error }
@@ -28,16 +28,16 @@ func (n noSuchPath) Is(target error) bool { return target == ErrNoSuchPath || ta
 type Selection struct {
 	// Ignore is in .sourceignore syntax, relative to the directory.
 	Ignore string
-	// Kustomizations makes one unit of a directory that has a kustomization.
+	// Kustomizations lists a directory with a kustomization as one unit, instead of its files.
 	Kustomizations bool
 	// Flat lists files of any name instead, and subdirectories without going into them.
 	Flat bool
 }
 
-// Unit is a file, or a directory for kustomize to build. It does not say where its source is
-// unpacked, so that a cache can keep it.
+// Unit is a file, or a directory for kustomize to build. It holds no absolute path, so it can be
+// cached across downloads of a source.
 type Unit struct {
-	// Path leads to it from what was listed, and is empty for that itself.
+	// Path is relative to the listed entry, and empty for that entry itself.
 	Path string
 	Size int64
 	// Kustomization is the name of a directory's kustomization file, and empty for a file.
@@ -66,7 +66,7 @@ func (e Entry) List(selection Selection, usage *limit.Usage) ([]Unit, error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			err = noSuchPath{err}
 		}
-		return nil, e.withNeighbours(err)
+		return nil, e.withDirectoryHint(err)
 	}
 	if selection.Kustomizations && !info.IsDir() && IsKustomizationName(path.Base(e.Name)) {
 		return []Unit{{Path: "..", Kustomization: path.Base(e.Name)}}, nil
@@ -89,14 +89,15 @@ type listing struct {
 	found   []Unit
 }
 
-// directory lists dir, which the names lead to. The open directories are there to see a loop of links.
-func (l *listing) directory(dir Entry, names []string, open []fs.FileInfo) error {
+// directory lists dir. names is its path from the listed entry, and ancestors are the directories on that
+// path, by which a symlink loop is detected.
+func (l *listing) directory(dir Entry, names []string, ancestors []fs.FileInfo) error {
 	children, err := dir.countedChildren(l.usage)
 	if err != nil {
 		return err
 	}
 	children = slices.DeleteFunc(children, func(child fs.DirEntry) bool {
-		// Only files are matched, as in Flux, so that a later pattern can let one back in.
+		// Only files are matched, as in Flux, so that a later ! pattern can include one again.
 		leftOut := l.ignored.Match(append(slices.Clip(names), child.Name()), false) || dir.Child(child.Name()).isOmitted()
 		return strings.HasPrefix(child.Name(), ".") || leftOut && !child.IsDir()
 	})
@@ -105,14 +106,14 @@ func (l *listing) directory(dir Entry, names []string, open []fs.FileInfo) error
 		return nil
 	}
 	for _, child := range children {
-		if err := l.entry(dir.Child(child.Name()), append(slices.Clip(names), child.Name()), open); err != nil {
+		if err := l.entry(dir.Child(child.Name()), append(slices.Clip(names), child.Name()), ancestors); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *listing) entry(e Entry, names []string, open []fs.FileInfo) error {
+func (l *listing) entry(e Entry, names []string, ancestors []fs.FileInfo) error {
 	info, err := e.Stat()
 	switch {
 	case !l.Flat && !manifest.IsManifestName(e.Name) && !isDirectory(e, info, err):
@@ -122,10 +123,10 @@ func (l *listing) entry(e Entry, names []string, open []fs.FileInfo) error {
 		if !l.ignored.Match(names, true) {
 			l.found = append(l.found, Unit{Path: filepath.Join(names...), IsDirectory: true})
 		}
-	case isAmong(open, info):
+	case isAmong(ancestors, info):
 		return fmt.Errorf("%s: the link leads to a directory that it is in; remove it, or leave it out with ignore", e.Name)
 	case info.IsDir():
-		return l.directory(e, names, append(slices.Clip(open), info))
+		return l.directory(e, names, append(slices.Clip(ancestors), info))
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s: this is not a file", e.Name)
 	default:
@@ -134,8 +135,8 @@ func (l *listing) entry(e Entry, names []string, open []fs.FileInfo) error {
 	return nil
 }
 
-// isDirectory also knows a link that leaves the source: one to a directory is an error, and one to
-// a file that would not be read is none.
+// isDirectory also follows a symlink that leaves the source. Such a link is an error if it points to a
+// directory, but not if it points to a file that would be skipped anyway.
 func isDirectory(e Entry, info fs.FileInfo, statErr error) bool {
 	if errors.Is(statErr, ErrOutside) {
 		info, statErr = os.Stat(e.Identity())

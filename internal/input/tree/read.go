@@ -17,7 +17,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
-// access is the gate that every read passes: os.Root holds it to the source.
+// access runs a file operation on an entry. Every read goes through it, so that os.Root confines it to the source.
 func access[T any](e Entry, local func(string) (T, error), confined func(*os.Root, string) (T, error)) (result T, err error) {
 	if e.tree == nil {
 		if result, err = local(e.path); err != nil {
@@ -37,7 +37,7 @@ func access[T any](e Entry, local func(string) (T, error), confined func(*os.Roo
 	if result, err = confined(root, e.path); err == nil {
 		return result, nil
 	}
-	// os.Root also refuses an absolute link that ends inside, and does not say why it refuses.
+	// os.Root also refuses an absolute symlink that points into the source, and its error does not say why.
 	if target, _, resolveErr := e.Resolved(); resolveErr == nil {
 		if !target.IsInside() {
 			return result, fmt.Errorf("%s: a link there %w; put a copy in its place", e.Name, ErrOutside)
@@ -80,8 +80,8 @@ func (e Entry) children() ([]fs.DirEntry, error) {
 	return children, nil
 }
 
-// withNeighbours adds to the error for a missing entry what the nearest directory does have.
-func (e Entry) withNeighbours(err error) error {
+// withDirectoryHint adds a hint to a not-found error that lists the nearest existing directory.
+func (e Entry) withDirectoryHint(err error) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -105,7 +105,7 @@ func (e Entry) withNeighbours(err error) error {
 func (e Entry) Read(usage *limit.Usage) (manifest.File, error) {
 	info, err := e.Stat()
 	if err != nil {
-		return manifest.File{}, e.withNeighbours(err)
+		return manifest.File{}, e.withDirectoryHint(err)
 	}
 	if info.IsDir() || e.tree != nil && !info.Mode().IsRegular() {
 		return manifest.File{}, fmt.Errorf("%s: this is not a file", e.Name)

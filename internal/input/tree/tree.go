@@ -19,7 +19,7 @@ type tree struct {
 	id       string
 	onDemand bool
 	dir      func() (string, error)
-	// omitted is nil, or what Flux would leave out, given the source's ignore field.
+	// omitted matches the files that Flux would leave out of the artifact. It is nil unless AsFluxWould set it.
 	omitted gitignore.Matcher
 	ignore  string
 }
@@ -36,8 +36,8 @@ func Open(dir, label string) (Entry, error) {
 	return rootOf(&tree{id: root, dir: func() (string, error) { return root, nil }}, label), nil
 }
 
-// OnDemand returns the root of a source that is fetched, once, only if something of it is read. The
-// id identifies its content, which may hold no links.
+// OnDemand returns the root of a source that is fetched on the first read. The id identifies its
+// content, which must not contain symlinks.
 func OnDemand(id, label string, fetch func() (dir string, err error)) Entry {
 	return rootOf(&tree{id: id, onDemand: true, dir: sync.OnceValues(fetch)}, label)
 }
@@ -66,12 +66,12 @@ func (e Entry) AsFluxWould(ignore string) (Entry, error) {
 	return e, nil
 }
 
-// Address says where an entry is, to another process.
+// Address is an entry in a form that can be sent to a child process.
 type Address struct {
 	Name, Path string
 	// Root is empty for a local entry.
 	Root string
-	// AsFlux is true for one that is read as Flux would, given the source's Ignore.
+	// AsFlux is true if AsFluxWould applies, with Ignore as its argument.
 	AsFlux bool
 	Ignore string
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
-// Walk returns the files beneath a directory, of any name, in lexical order. Skip is asked about each
-// file and directory, by its slash-separated path.
+// Walk returns the files beneath a directory, of any name, in lexical order. skip is called for each
+// file and directory with its slash-separated path.
 func (e Entry) Walk(skip func(name string, info fs.FileInfo) bool, usage *limit.Usage) ([]Unit, error) {
 	info, err := e.Stat()
 	if err != nil {
@@ -30,20 +30,20 @@ type walk struct {
 	found []Unit
 }
 
-func (w *walk) directory(dir Entry, within string, open []fs.FileInfo) error {
+func (w *walk) directory(dir Entry, within string, ancestors []fs.FileInfo) error {
 	children, err := dir.countedChildren(w.usage)
 	for i := 0; i < len(children) && err == nil; i++ {
 		if e := dir.Child(children[i].Name()); children[i].IsDir() || !e.isOmitted() {
-			err = w.entry(e, path.Join(within, children[i].Name()), children[i], open)
+			err = w.entry(e, path.Join(within, children[i].Name()), children[i], ancestors)
 		}
 	}
 	return err
 }
 
-func (w *walk) entry(e Entry, name string, listed fs.DirEntry, open []fs.FileInfo) error {
+func (w *walk) entry(e Entry, name string, listed fs.DirEntry, ancestors []fs.FileInfo) error {
 	info, err := e.Stat()
 	if err != nil {
-		// A link that leads nowhere is no fault if it is skipped.
+		// A dangling symlink is not an error if it is skipped.
 		if link, linkErr := listed.Info(); linkErr == nil && w.skip(name, link) {
 			return nil
 		}
@@ -51,10 +51,10 @@ func (w *walk) entry(e Entry, name string, listed fs.DirEntry, open []fs.FileInf
 	}
 	switch {
 	case w.skip(name, info):
-	case isAmong(open, info):
+	case isAmong(ancestors, info):
 		return fmt.Errorf("%s: the link leads to a directory that it is in; remove it", e.Name)
 	case info.IsDir():
-		return w.directory(e, name, append(slices.Clip(open), info))
+		return w.directory(e, name, append(slices.Clip(ancestors), info))
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s: this is not a file", e.Name)
 	default:
@@ -63,8 +63,8 @@ func (w *walk) entry(e Entry, name string, listed fs.DirEntry, open []fs.FileInf
 	return nil
 }
 
-func isAmong(open []fs.FileInfo, info fs.FileInfo) bool {
-	return info.IsDir() && slices.ContainsFunc(open, func(above fs.FileInfo) bool { return os.SameFile(above, info) })
+func isAmong(ancestors []fs.FileInfo, info fs.FileInfo) bool {
+	return info.IsDir() && slices.ContainsFunc(ancestors, func(above fs.FileInfo) bool { return os.SameFile(above, info) })
 }
 
 func (e Entry) countedChildren(usage *limit.Usage) ([]fs.DirEntry, error) {
@@ -78,8 +78,8 @@ func (e Entry) countedChildren(usage *limit.Usage) ([]fs.DirEntry, error) {
 	return children, nil
 }
 
-// Manifests returns a file itself, or the YAML and JSON files beneath a local directory. Unlike List it passes over
-// links that lead to no file, since it is for looking through a whole repository.
+// Manifests returns a file itself, or the YAML and JSON files beneath a local directory. Unlike List it skips
+// symlinks that do not point to a file, since it is for searching a whole repository.
 func (e Entry) Manifests() ([]Unit, error) {
 	if info, err := e.Stat(); err != nil || !info.IsDir() {
 		return e.List(Selection{}, limit.NewUsage())

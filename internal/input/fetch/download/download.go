@@ -23,16 +23,16 @@ import (
 	"github.com/patchset-dev/patchset/internal/registry"
 )
 
-// ErrRefused is in the chain of an error that trying again will not mend: the content arrived as
-// pinned, and cannot be unpacked safely.
+// ErrRefused is wrapped by errors that a retry cannot fix: the content is too large, or cannot be
+// unpacked safely.
 var ErrRefused = errors.New("refused")
 
 // Into fetches what a user's URL serves, checks its digest, and only then puts it into a directory:
-// unpacked if it is a .tar.gz, which its name need not say, else as one file.
+// unpacked if its content is gzip, whatever its name, and otherwise as one file.
 func Into(ctx context.Context, client *http.Client, address, pin, dir string) error {
 	return fetch(ctx, client, address, pin, dir, func(file *os.File) error {
 		head := make([]byte, 512)
-		length, _ := file.ReadAt(head, 0) // a short file is no fault
+		length, _ := file.ReadAt(head, 0) // a short file is not an error
 		if http.DetectContentType(head[:length]) == "application/x-gzip" {
 			return unpackFile(file, dir)
 		}
@@ -122,7 +122,7 @@ func checkRedirect(request *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// Label returns what the names of a URL's files start with in messages: its archive, if it is one.
+// Label returns the prefix for a URL's file names in messages: the archive's name, or "." for a single file.
 func Label(address string) string {
 	if name := path.Base(Redact(address)); !manifest.IsManifestName(name) {
 		return name
@@ -130,7 +130,7 @@ func Label(address string) string {
 	return "."
 }
 
-// fileName is the URL's own, made one that a directory of manifests is read for.
+// fileName returns the URL's file name, or a default if a directory listing would skip that name.
 func fileName(address string) string {
 	name := strings.TrimLeft(path.Base(Redact(address)), ".")
 	if !manifest.IsManifestName(name) || !filepath.IsLocal(name) {
@@ -139,7 +139,7 @@ func fileName(address string) string {
 	return name
 }
 
-// Bytes returns what a URL serves, which nothing pins.
+// Bytes downloads a URL without checking a digest.
 func Bytes(ctx context.Context, client *http.Client, address string) ([]byte, error) {
 	var content bytes.Buffer
 	if err := get(ctx, client, address, &content); err != nil {

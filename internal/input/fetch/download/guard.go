@@ -53,7 +53,7 @@ func IsInternal(address netip.Addr) bool {
 }
 
 // NewGuardedClient returns a client whose redirects reach an internal address only under an allowed URL.
-// The address is checked as it is dialled, so a name that resolves differently the second time gains nothing.
+// The address is checked as it is dialled, which defeats DNS rebinding.
 func NewGuardedClient(allowed AllowList) *http.Client {
 	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
 		if parsed, err := netip.ParseAddrPort(address); err != nil || IsInternal(parsed.Addr()) {
@@ -76,7 +76,7 @@ func (t guardedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	if proxy, err := http.ProxyFromEnvironment(request); err != nil || proxy == nil {
 		return t.redirects.RoundTrip(request)
 	}
-	// The proxy dials, so all that can be checked is what the name means here, if anything.
+	// The proxy does the dialling, so only what the name resolves to locally can be checked.
 	addresses, _ := net.DefaultResolver.LookupNetIP(request.Context(), "ip", request.URL.Hostname())
 	if slices.ContainsFunc(addresses, IsInternal) {
 		return nil, fmt.Errorf("%s: %w", request.URL.Hostname(), ErrInternalAddress)

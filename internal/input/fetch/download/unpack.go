@@ -22,7 +22,7 @@ import (
 // an entry or link that leaves the archive is refused.
 func Unpack(archive io.Reader, dir string) error { return unpack(archive, dir, false) }
 
-// UnpackLayer is Unpack for a layer that Flux would extract, which leaves out a link wherever it leads.
+// UnpackLayer is Unpack for a layer that Flux would extract, where any symlink is skipped rather than refused.
 func UnpackLayer(archive io.Reader, dir string) error { return unpack(archive, dir, true) }
 
 func unpack(archive io.Reader, dir string, anyLink bool) error {
