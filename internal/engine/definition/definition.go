@@ -13,11 +13,9 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
-	"github.com/patchset-dev/patchset/internal/engine/schema"
-	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
 
-//go:generate go run ./gen ../../../config/crd/patchset.dev_patchsets.yaml patchset.schema.json
+//go:generate go run ./gen ../../../config/crd/patchset.dev_patchsets.yaml patchset.schema.json patchset.crd.json
 //go:embed patchset.schema.json
 var jsonSchema string
 
@@ -80,23 +78,6 @@ func Decode(document node.Parsed) (*Definition, error) {
 		return nil, problems
 	}
 	return nil, diag.Errorf(document.Start, "the PatchSet cannot be read: %w", err)
-}
-
-// explain finds the lines, and the likely meaning, of what made decoding fail.
-func explain(document node.Parsed) diag.List {
-	parsed, err := node.ParseJSON(jsonSchema, "", limit.NewUsage())
-	if err != nil {
-		return nil
-	}
-	place := schema.FromJSONSchema(parsed[0].Root.Get("then"))
-	var problems diag.List
-	for _, fault := range validation.Validate(manifest.ID{}, document.Root, place) {
-		if fault.Path.Last().Name == "patch" {
-			fault.Hint = "a patch is text: write patch: | and indent it below"
-		}
-		problems = append(problems, fault.Diagnostic(diag.Error, "", document.Start.At(fault.Line)))
-	}
-	return problems
 }
 
 // With returns the values that an entry of patchesFrom gives.

@@ -30,7 +30,7 @@ type Compiler struct {
 
 // Part compiles what a library may set too. What it names in other files is the caller's to read.
 func (c Compiler) Part() Part {
-	var part Part
+	part := Part{Definitions: []*definition.Definition{c.Definition}}
 	c.addPatches(&part)
 	spec, origin := c.Definition.Spec, c.Definition.SpecOrigin()
 	for i, rule := range spec.ListRules {

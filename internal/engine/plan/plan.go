@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
@@ -30,6 +31,8 @@ type Part struct {
 	RestartOnConfigChange *diag.Position
 	PodSecurity           *PodSecurity
 	Problems              diag.List
+	// Definitions are the PatchSet and the libraries that the part comes from.
+	Definitions []*definition.Definition
 }
 
 // Join adds a later part, which wins where the two compete.
@@ -42,6 +45,7 @@ func (p *Part) Join(later Part) {
 	p.AllowedImages = append(p.AllowedImages, later.AllowedImages...)
 	p.Mirrors = append(p.Mirrors, later.Mirrors...)
 	p.Problems = append(p.Problems, later.Problems...)
+	p.Definitions = append(p.Definitions, later.Definitions...)
 	p.PodSecurity = cmp.Or(later.PodSecurity, p.PodSecurity)
 	p.RestartOnConfigChange = cmp.Or(later.RestartOnConfigChange, p.RestartOnConfigChange)
 }

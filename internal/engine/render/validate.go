@@ -1,6 +1,9 @@
 package render
 
 import (
+	"cmp"
+	"context"
+	"maps"
 	"slices"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
@@ -11,48 +14,92 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
 
-func (r *renderer) validate() {
+func (r *renderer) validate() { r.validateAll(context.Background()) }
+
+func (r *renderer) validateAll(ctx context.Context) {
+	// Compiling a PatchSet finds most of what its CRD refuses, and says it better.
+	if !r.Problems.Failed() {
+		for _, definition := range r.Definitions {
+			r.report(definition.Validate(ctx)...)
+		}
+	}
 	if r.Validation == v1alpha1.PolicyIgnore {
 		return
 	}
+	var validator validation.Validator
 	patched := slices.DeleteFunc(r.remaining(), func(history *History) bool { return history.Final == history.unpatched && !history.Added })
-	r.report(slices.Concat(parallel.Map(patched, r.faultsBroughtIn)...)...)
-}
-
-func (r *renderer) faultsOf(object *manifest.Object, masked manifest.ID) ([]validation.Fault, error) {
-	root, err := r.open(object)
-	return validation.Validate(masked, root.Value, root.Place), err
-}
-
-// faultsBroughtIn returns the object's faults that upstream did not have, each laid at the door of
-// the patch that last brought it in.
-func (r *renderer) faultsBroughtIn(history *History) diag.List {
-	final, err := r.faultsOf(history.Final, history.Masked())
-	if len(final) == 0 || err != nil {
-		return diag.From(err, history.Final.Start)
+	unchecked := map[string][]string{}
+	for _, result := range parallel.Map(patched, func(history *History) validated { return r.validateObject(ctx, &validator, history) }) {
+		r.report(result.problems...)
+		if len(result.unchecked) > 0 {
+			unchecked[result.origin] = append(unchecked[result.origin], result.unchecked...)
+		}
 	}
+	for _, origin := range slices.Sorted(maps.Keys(unchecked)) {
+		parts := slices.Compact(slices.Sorted(slices.Values(unchecked[origin])))
+		r.report(diag.Notef(diag.Position{}, "%s has faults, so validation left out: %s", origin, diag.Join(parts)))
+	}
+}
+
+// validated is what validation found in one object.
+type validated struct {
+	problems diag.List
+	// unchecked are the parts of the schema that could not be used, and origin is where it comes from.
+	unchecked []string
+	origin    string
+}
+
+// validateObject finds the faults that upstream's object did not have.
+func (r *renderer) validateObject(ctx context.Context, validator *validation.Validator, history *History) validated {
+	final, finalErr := r.open(history.Final)
+	original, originalErr := r.open(history.unpatched)
+	if err := cmp.Or(finalErr, originalErr); err != nil {
+		return validated{problems: diag.From(err, history.Final.Start)}
+	}
+	id, scope := history.Masked(), validation.Everything
+	if !history.Added {
+		scope = validation.ScopeOf(id, original.Value, final.Value)
+	}
+	result := validator.Validate(ctx, id, final, scope)
+	found := validated{unchecked: result.Unchecked}
+	if len(result.Unchecked) > 0 {
+		found.origin = final.Place.Definition().Origin
+	}
+	faults := append(validation.CheckServed(final), result.Faults...)
+	introduced := faults
+	if len(faults) > 0 && !history.Added {
+		introduced = validation.Added(validator.Validate(ctx, id, original, scope).Faults, faults)
+	}
+	found.problems = r.blame(history, faults, introduced, func(object *manifest.Object) []validation.Fault {
+		root, _ := r.open(object) // it was opened when it was edited
+		return append(validation.CheckServed(root), validator.Validate(ctx, id, root, scope).Faults...)
+	})
+	return found
+}
+
+// blame attributes each introduced fault to the step that last brought it in, by undoing the steps one by one.
+func (r *renderer) blame(history *History, final, introduced []validation.Fault, faultsOf func(*manifest.Object) []validation.Fault) diag.List {
 	severity := diag.Error
 	if r.Validation == v1alpha1.PolicyWarn {
 		severity = diag.Warning
 	}
-	// Every earlier state was opened when it was edited, so opening it again cannot fail.
-	var upstream []validation.Fault
-	if !history.Added {
-		upstream, _ = r.faultsOf(history.unpatched, history.Masked())
-	}
-	unexplained, later := validation.Added(upstream, final), final
 	var problems diag.List
+	object, after := history.Final, final
 	for i, edit := range slices.Backward(history.Edits) {
-		var earlier, older []validation.Fault // the first edit answers for all that is left
+		if len(introduced) == 0 {
+			break
+		}
+		var before, older []validation.Fault // the first step is blamed for all that is left
 		if i > 0 {
-			earlier, _ = r.faultsOf(history.Edits[i-1].Result, history.Masked())
-			older = validation.Added(validation.Added(earlier, later), unexplained)
+			object = edit.Undo(object)
+			before = faultsOf(object)
+			older = validation.Added(validation.Added(before, after), introduced)
 		}
 		var own diag.List
-		for _, fault := range validation.Added(older, unexplained) {
+		for _, fault := range validation.Added(older, introduced) {
 			own = append(own, fault.Diagnostic(severity, history.Final.String(), edit.positionOf(fault)).About(edit.Step.Step))
 		}
-		problems, unexplained, later = append(own, problems...), older, earlier
+		problems, introduced, after = append(own, problems...), older, before
 	}
 	return problems
 }

@@ -97,6 +97,8 @@ func (b *Builtins) addField(owner *Type, field, description string) {
 			}
 		case "required":
 			owner.Required = append(owner.Required, field)
+		case "pointer":
+			owner.Pointers = append(owner.Pointers, field)
 		case "implied":
 			owner.Implied = append(owner.Implied, field)
 		}

@@ -45,11 +45,11 @@ type groupVersionKind struct {
 	version string
 }
 
-// source returns a kind's type in one version, or nil.
+// source is a CRD or an OpenAPI definition.
 type source struct {
-	origin string
-	scope  Scope
-	typeOf func(version string) (*Type, error)
+	scope Scope
+	// define returns nil if the source says nothing about a version, not even that it is not served.
+	define func(version string) (*Definition, error)
 }
 
 // NewCatalog returns a catalog of Kubernetes' own kinds. The builtins and the cluster may be nil.
@@ -74,22 +74,13 @@ func (c *Catalog) AddCRD(layer Layer, crd *manifest.Object) {
 
 func (c *Catalog) crdSource(layer Layer, crd *manifest.Object, spec *node.Node) source {
 	where := [layers]string{"in " + crd.Start.File, "in the input", "in the cluster"}[layer]
-	return source{origin: "the CRD " + crd.Name + " " + where, scope: Scope(spec.Get("scope").Value()), typeOf: func(version string) (*Type, error) {
+	return source{scope: Scope(spec.Get("scope").Value()), define: func(version string) (*Definition, error) {
 		root, err := crd.Root(c.usage)
 		if err != nil {
 			return nil, err
 		}
-		return newConverter(nil, c.builtins).convert(versionSchema(root.Get("spec"), version)), nil
+		return crdDefinition(root, version, "the CRD "+crd.Name+" "+where), nil
 	}}
-}
-
-func versionSchema(spec *node.Node, version string) *node.Node {
-	for _, served := range spec.Get("versions").Elements() {
-		if schema := served.Get("schema", "openAPIV3Schema"); schema != nil && served.Get("name").Value() == version {
-			return schema
-		}
-	}
-	return spec.Get("validation", "openAPIV3Schema") // apiextensions.k8s.io/v1beta1 has one for all versions
 }
 
 // AddDocument adds the CRDs or the OpenAPI definitions of a document.
@@ -128,12 +119,12 @@ func definitionsIn(document node.Parsed) []node.Field {
 
 func (c *Catalog) addDefinition(layer Layer, document node.Parsed, definition, gvk *node.Node) {
 	c.add(layer, groupKind{gvk.Get("group").Value(), gvk.Get("kind").Value()}, source{
-		origin: "the OpenAPI schema in " + document.Start.File,
-		typeOf: func(version string) (*Type, error) {
+		define: func(version string) (*Definition, error) {
 			if version != gvk.Get("version").Value() {
 				return nil, nil
 			}
-			return newConverter(document.Root, c.builtins).convert(definition), nil
+			origin := "the OpenAPI schema in " + document.Start.File
+			return &Definition{Origin: origin, Schema: definition, Document: document.Root, Listed: true, Served: true}, nil
 		},
 	})
 }
@@ -160,19 +151,62 @@ func (c *Catalog) root(key groupVersionKind) (Place, error) {
 	case key.groupKind == groupKind{kind: "Pod"}:
 		place.Role = PodTemplate
 	}
+	var err error
+	if place.kind, err = c.describe(key, native == nil); err != nil {
+		return Place{}, err
+	}
+	if definition := place.Definition(); definition != nil {
+		place.declared = newConverter(definition.Document, c.builtins).convert(definition.Schema)
+	}
+	return place, nil
+}
+
+// describe takes the schema from the first source that has one for the version. Whether the version is
+// served is up to the input's CRD, which will replace the cluster's; without one, to the first source that lists it.
+func (c *Catalog) describe(key groupVersionKind, isCustom bool) (*kindInfo, error) {
+	var info kindInfo
+	var inInput, listing, first *Definition
 	for layer := range layers {
-		sources, err := c.sourcesOf(layer, key.groupKind, native == nil)
-		if err != nil {
-			return Place{}, err
+		if layer == FromCluster && info.definition != nil {
+			break
 		}
-		for _, from := range slices.Backward(sources) {
-			if place.declared, err = from.typeOf(key.version); err != nil || place.declared != nil {
-				place.origin = from.origin
-				return place, err
+		definitions, err := c.definitionsOf(layer, key, isCustom)
+		if err != nil {
+			return nil, err
+		}
+		for _, definition := range definitions {
+			first = cmp.Or(first, definition)
+			if layer == FromInput {
+				inInput = cmp.Or(inInput, definition)
+			}
+			if definition.Listed {
+				listing = cmp.Or(listing, definition)
+			}
+			if definition.Schema.Is(node.Map) {
+				info.definition = cmp.Or(info.definition, definition)
 			}
 		}
 	}
-	return place, nil
+	if decisive := cmp.Or(inInput, listing, first); decisive != nil && !decisive.Served {
+		info.unserved = decisive
+	}
+	return &info, nil
+}
+
+// definitionsOf returns what the sources of a layer say about a version, the latest source first.
+func (c *Catalog) definitionsOf(layer Layer, key groupVersionKind, isCustom bool) ([]*Definition, error) {
+	sources, err := c.sourcesOf(layer, key.groupKind, isCustom)
+	var definitions []*Definition
+	for _, from := range slices.Backward(sources) {
+		definition, err := from.define(key.version)
+		if err != nil {
+			return nil, err
+		}
+		if definition != nil {
+			definitions = append(definitions, definition)
+		}
+	}
+	return definitions, err
 }
 
 func (c *Catalog) sourcesOf(layer Layer, kind groupKind, isCustom bool) ([]source, error) {

@@ -21,11 +21,11 @@ type List struct {
 func (p Place) List() List {
 	switch {
 	case p.declared != nil && p.declared.Keys.Known():
-		return List{Keys: p.declared.Keys, Origin: p.origin}
+		return List{Keys: p.declared.Keys, Origin: p.origin()}
 	case p.native != nil && p.native.Kind == Array:
 		return List{Keys: p.native.Keys, Native: true, Origin: "Kubernetes' own types"}
 	case p.declared != nil && p.declared.Kind == Array:
-		return List{Origin: p.origin}
+		return List{Origin: p.origin()}
 	}
 	return List{Origin: "no schema"}
 }

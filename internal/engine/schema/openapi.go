@@ -21,10 +21,11 @@ func newConverter(document *node.Node, known *Builtins) *converter {
 	return &converter{document: document, builtins: known, types: map[*node.Node]*Type{}}
 }
 
-// FromJSONSchema returns the root place of objects that a JSON Schema describes.
-func FromJSONSchema(document *node.Node) Place {
+// FromCRDSchema returns the root place of objects that an openAPIV3Schema describes.
+func FromCRDSchema(source *node.Node) Place {
 	known := new(Builtins).Prepared()
-	return Place{declared: newConverter(document, known).convert(document), builtins: known, search: searchNothing, isRoot: true}
+	definition := &Definition{Schema: source, Listed: true, Served: true}
+	return Place{declared: newConverter(nil, known).convert(source), kind: &kindInfo{definition: definition}, builtins: known, search: searchNothing, isRoot: true}
 }
 
 func (c *converter) convert(schema *node.Node) *Type {
@@ -52,19 +53,20 @@ func (c *converter) parts(schema *node.Node, found []*node.Node) []*node.Node {
 		return found
 	}
 	position := len(found)
-	found = c.parts(c.resolve(schema.Get("$ref").Value()), append(found, schema))
+	found = c.parts(Resolve(c.document, schema.Get("$ref").Value()), append(found, schema))
 	for _, part := range schema.Get("allOf").Elements() {
 		found = c.parts(part, found)
 	}
 	return append(slices.Delete(found, position, position+1), schema)
 }
 
-func (c *converter) resolve(ref string) *node.Node {
+// Resolve returns what a $ref points to in a document, or nil.
+func Resolve(document *node.Node, ref string) *node.Node {
 	pointer, isLocal := strings.CutPrefix(ref, "#/")
 	if !isLocal {
 		return nil
 	}
-	target := c.document
+	target := document
 	for segment := range strings.SplitSeq(pointer, "/") {
 		target = target.Get(strings.ReplaceAll(strings.ReplaceAll(segment, "~1", "/"), "~0", "~"))
 	}
@@ -93,16 +95,13 @@ func (c *converter) fill(t *Type, schema *node.Node) {
 		t.Enum = values.Items
 	}
 	t.Format = cmp.Or(schema.Get("format").Value(), t.Format)
-	if slices.ContainsFunc(schema.Fields, isLimit) {
-		t.Limits = c.limits(schema)
-	}
 }
 
 // builtinRef returns the type of Kubernetes' own that a $ref means if the document lacks it.
 // Quantities are always taken from there: a cluster's OpenAPI calls them strings, yet takes numbers.
 func (c *converter) builtinRef(ref string) *Type {
 	name, isKubernetes := strings.CutPrefix(ref[strings.LastIndex(ref, "/")+1:], "io.k8s.")
-	if !isKubernetes || c.resolve(ref) != nil && !strings.HasSuffix(name, ".resource.Quantity") {
+	if !isKubernetes || Resolve(c.document, ref) != nil && !strings.HasSuffix(name, ".resource.Quantity") {
 		return nil
 	}
 	return c.builtins.named(name)

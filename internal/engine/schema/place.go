@@ -14,12 +14,38 @@ type Place struct {
 	Role Role
 
 	declared, native *Type
-	// isBuiltin is true where native is the schema, rather than a likeness.
+	// isBuiltin is true where native is the schema, rather than a guess from the shape of the value.
 	isBuiltin bool
 	isRoot    bool
 	search    search
-	origin    string
+	kind      *kindInfo
 	builtins  *Builtins
+}
+
+// kindInfo is what all places of one object share.
+type kindInfo struct{ definition, unserved *Definition }
+
+// Definition returns where the schema of the object's kind comes from, or nil if no CRD or OpenAPI document has one.
+func (p Place) Definition() *Definition {
+	if p.kind == nil {
+		return nil
+	}
+	return p.kind.definition
+}
+
+// Unserved returns the CRD that does not serve the object's version, or nil.
+func (p Place) Unserved() *Definition {
+	if p.kind == nil {
+		return nil
+	}
+	return p.kind.unserved
+}
+
+func (p Place) origin() string {
+	if p.Definition() == nil {
+		return ""
+	}
+	return p.Definition().Origin
 }
 
 // Type returns the schema that values here must fit, or nil.
@@ -30,7 +56,7 @@ func (p Place) Type() *Type {
 	return p.declared
 }
 
-// Shape returns the best description of the fields here, even one that is only a likeness, or nil.
+// Shape returns the best description of the fields here, even a guess, or nil.
 func (p Place) Shape() *Type {
 	if p.native != nil {
 		return p.native

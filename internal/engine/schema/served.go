@@ -115,7 +115,7 @@ func KindsOf(api string) []string {
 	return servedWhere(func(row servedKinds) bool { return row.api == api })
 }
 
-// MeantKind returns the apiVersion and kind of Kubernetes' own that an impossible kind is a slip for, or nothing.
+// MeantKind returns the apiVersion and kind of Kubernetes' own that an impossible kind is a typo of, or nothing.
 // A kind that is like none may be newer than the table, and a version may be any cluster's.
 func MeantKind(object manifest.ID) (apiVersion, kind string) {
 	mayBeCustom := strings.Contains(object.Group, ".") // a CRD's group has a dot, and is none of Kubernetes' own
@@ -123,11 +123,11 @@ func MeantKind(object manifest.ID) (apiVersion, kind string) {
 		inGroup := strings.TrimPrefix(path.Dir(row.api), ".") == object.Group
 		mayBeCustom = mayBeCustom && !inGroup
 		for known := range strings.FieldsSeq(row.kinds) {
-			isSlip := strings.EqualFold(known, object.Kind) || inGroup && diag.Mistyped(object.Kind, []string{known}) != ""
+			isTypo := strings.EqualFold(known, object.Kind) || inGroup && diag.Mistyped(object.Kind, []string{known}) != ""
 			switch {
 			case inGroup && known == object.Kind:
 				return "", ""
-			case isSlip && kind == "" && row.until == math.MaxInt:
+			case isTypo && kind == "" && row.until == math.MaxInt:
 				apiVersion, kind = row.api, known
 			}
 		}

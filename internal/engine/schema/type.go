@@ -42,8 +42,8 @@ type Type struct {
 	Implied []string
 	// Format is OpenAPI's, such as int32 or byte.
 	Format string
-	// Limits is nil for a schema without any.
-	Limits *Limits
+	// Pointers are the scalar and struct fields of one of Kubernetes' own types for which the zero value differs from absence.
+	Pointers []string
 	// Name is set for a struct of Kubernetes' own, as in api.core.v1.Container.
 	Name string
 

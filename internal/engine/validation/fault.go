@@ -7,13 +7,13 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
 
-// Fault is something that a check has against an object.
+// Fault is something wrong with an object.
 type Fault struct {
 	Path change.Path
 	// Line is where the offending key or value was read, in whichever file that was.
 	Line          int
 	Message, Hint string
-	// Kind is the same for faults that differ only in their particulars.
+	// Kind groups faults that differ only in the values that they show.
 	Kind string
 	// Unknown is true if the fault is the key itself.
 	Unknown bool
@@ -24,8 +24,8 @@ func (f Fault) Diagnostic(severity diag.Severity, object string, at diag.Positio
 	return diag.Diagnostic{Severity: severity, Position: at, Object: object, Field: f.Path.String(), Message: f.Message, Hint: f.Hint, Kind: f.Kind}
 }
 
-// Added returns the faults that are not among the earlier ones. A fault stays the same one when its
-// list item moves, or is renamed.
+// Added returns the faults that are not among the earlier ones. A fault is still the same when its
+// list item moves or is renamed.
 func Added(earlier, faults []Fault) []Fault {
 	exact := func(f Fault) string { return f.Path.String() + "\n" + f.Message }
 	moved := func(f Fault) string { return f.Path.Shape().String() + "\n" + f.Message }
@@ -35,7 +35,7 @@ func Added(earlier, faults []Fault) []Fault {
 	return faults
 }
 
-// without returns the faults that are left when each of the others cancels one like it.
+// without subtracts others from faults, as multisets.
 func without(faults, others []Fault, identity func(Fault) string) []Fault {
 	counts := map[string]int{}
 	for _, other := range others {

@@ -3,6 +3,7 @@ package validation
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -141,6 +142,11 @@ func oneOf(name string, values ...string) rule {
 			c.field(name).fail("it must be one of: "+diag.Join(values), "%s is not allowed here", c.field(name).show())
 		}
 	}
+}
+
+func numberOf(value *node.Node) (float64, bool) {
+	number, err := strconv.ParseFloat(value.Value(), 64)
+	return number, err == nil && value.Is(node.Number)
 }
 
 // between checks the range of each named number that is present.

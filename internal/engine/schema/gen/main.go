@@ -8,7 +8,7 @@
 //
 // A type's name is its OpenAPI name without "io.k8s.". A field's type is a schema.Kind, a format
 // (int32, byte or date-time), "any", []TYPE, {}TYPE or @NAME. It may be followed by ;keys=, ;ties=,
-// ;set, ;default=, ;enum=, ;required, or ;implied for a struct that is empty if it is left out.
+// ;set, ;default=, ;enum=, ;required, ;pointer, or ;implied for a struct that is empty if it is left out.
 package main
 
 import (
@@ -139,7 +139,11 @@ func (t *table) fields(goType reflect.Type) []string {
 		case name != "" && name != "-":
 			marked := t.sources.of(goType).marked[goType.Name()+"."+field.Name]
 			expression := t.expression(field.Type)
-			words = append(words, name+":"+expression+options(expression, field.Tag, marked)+t.enum(goType, field)+presence(goType, field, marked))
+			word := name + ":" + expression + options(expression, field.Tag, marked) + t.enum(goType, field) + presence(goType, field, marked)
+			if field.Type.Kind() == reflect.Pointer {
+				word += ";pointer"
+			}
+			words = append(words, word)
 		}
 	}
 	return words

@@ -1,4 +1,3 @@
-// Package validation finds what the API server would refuse in an object.
 package validation
 
 import (
@@ -17,29 +16,23 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
-	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// Validate returns what the API server would refuse in an object. A placeholder or ciphertext fits
-// anything, as does null.
-func Validate(object manifest.ID, root *node.Node, place schema.Place) []Fault {
-	v := walker{object: object, root: root, isBuiltin: place.IsBuiltin()}
+// CheckTypes finds unknown fields, wrong types, values outside an enum and missing fields. Null fits any type.
+func CheckTypes(object manifest.ID, root *node.Node, place schema.Place) []Fault {
+	v := walker{object: object, root: root}
 	v.value(root, place)
-	if object.Kind != "" && place.Type() == nil {
-		v.kind()
-	}
-	if metadata := root.Get("metadata"); object.Kind != "" && metadata.Is(node.Map) {
-		v.steps = []step{{name: "metadata"}}
-		v.apply(rules["metadata"], metadata)
-	}
-	return append(v.faults, rootContainers(workload.Site{Value: root, Place: place})...)
+	return v.faults
 }
 
+// walker checks a value against its schema.Type, and Kubernetes' own types also against their rules.
 type walker struct {
 	object manifest.ID
 	root   *node.Node
-	// isBuiltin is true for one of Kubernetes' own kinds, and so one that rules hold for.
+	// isBuiltin is true for one of Kubernetes' own kinds. The rules apply only there.
 	isBuiltin bool
+	// skipped is a value that is not to be checked, or nil.
+	skipped *node.Node
 	// steps lead to the current value. They become a path only when there is a fault to report.
 	steps  []step
 	faults []Fault
@@ -78,12 +71,12 @@ func (v *walker) enter(each step, value *node.Node, place schema.Place) {
 func (v *walker) value(value *node.Node, place schema.Place) {
 	t := place.Type()
 	switch {
-	case value.Absent() || value.IsUnresolved():
+	case value.Absent() || value.IsUnresolved() || value == v.skipped:
 	case t == nil && place.IsResource():
 		v.enter(step{name: "metadata"}, value.Get("metadata"), place.Field("metadata"))
 	case t == nil:
 	case !t.Allows(value):
-		v.wrongType(value, t)
+		v.faults = append(v.faults, wrongType(v.object, v.path(), value, t))
 	case value.Kind == node.Map:
 		v.fields(value, place)
 		v.content(value, place)
@@ -96,7 +89,21 @@ func (v *walker) value(value *node.Node, place schema.Place) {
 	}
 }
 
-// kind checks an object that no schema describes.
+// header checks the kind and the metadata, which need no schema.
+func (v *walker) header(place schema.Place) {
+	if place.Type() == nil {
+		v.kind()
+	}
+	if metadata := v.root.Get("metadata"); metadata.Is(node.Map) {
+		v.steps = []step{{name: "metadata"}}
+		v.apply(rules["metadata"], metadata)
+		if isCustom(place) {
+			v.apply([]rule{subdomain("name")}, metadata)
+		}
+	}
+}
+
+// kind looks for a typo in a kind that no schema describes.
 func (v *walker) kind() {
 	given, object := v.root.Get("apiVersion"), manifest.Describe(v.root)
 	if apiVersion, kind := schema.MeantKind(object.ID); kind != "" && !given.IsUnresolved() {
@@ -138,14 +145,8 @@ func (v *walker) content(value *node.Node, place schema.Place) {
 	if !inEnum(value, t) {
 		v.report(value.Line(), "it must be one of: "+diag.Join(node.NewList(t.Enum...).Strings()), "%s is not allowed", v.show(value))
 	}
-	if broken := brokenLimit(value, t); broken != "" {
-		v.report(value.Line(), "", "%s %s", v.show(value), broken)
-	}
-	switch {
-	case value.Kind == node.Map:
+	if value.Kind == node.Map {
 		v.presence(value, place)
-	case value.Kind == node.List && !t.IsBuiltin():
-		v.distinctItems(value, place)
 	}
 	if v.isBuiltin && t.Name != "" {
 		v.apply(rules[t.Name], value)
@@ -174,21 +175,7 @@ func (v *walker) presence(value *node.Node, place schema.Place) {
 	}
 }
 
-func (v *walker) distinctItems(list *node.Node, place schema.Place) {
-	keys, seen := place.Type().Keys, map[string]bool{}
-	for _, item := range list.Items {
-		identity := place.Selector(item, keys)
-		if keys.ByValue {
-			identity = item.String()
-		}
-		if identity != "" && seen[identity] && !item.IsUnresolved() {
-			v.report(item.Line(), "", "two items are %s", diag.Shorten(identity, 80))
-		}
-		seen[identity] = true
-	}
-}
-
-func (v *walker) wrongType(value *node.Node, t *schema.Type) {
+func wrongType(object manifest.ID, path change.Path, value *node.Node, t *schema.Type) Fault {
 	wanted := "a " + string(t.Kind)
 	switch t.Kind {
 	case schema.Object:
@@ -201,15 +188,22 @@ func (v *walker) wrongType(value *node.Node, t *schema.Type) {
 		wanted = "an integer or a string"
 	default:
 	}
-	if !value.IsScalar() {
-		v.report(value.Line(), "", "this must be %s, not %s", wanted, value.Kind)
-		return
+	fault := Fault{Path: path, Line: value.Line(), Kind: "wrong type"}
+	if !value.IsScalar() || value.Absent() {
+		fault.Message = fmt.Sprintf("this must be %s, not %s", wanted, value.Kind)
+		return fault
 	}
-	hint := ""
+	fault.Message = fmt.Sprintf("this must be %s, but %s is %s", wanted, change.Show(object, path, value), value.Kind)
 	if t.Kind == schema.String {
-		hint = "put quotes around it"
+		fault.Hint = "put quotes around it"
 	}
-	v.report(value.Line(), hint, "this must be %s, but %s is %s", wanted, v.show(value), value.Kind)
+	return fault
+}
+
+func unknownField(path change.Path, key *node.Node, known []string) Fault {
+	const kind = "unknown field %q"
+	name := path.Last().Name
+	return Fault{Path: path, Line: key.Line(), Message: fmt.Sprintf(kind, name), Hint: diag.Suggest(name, known), Kind: kind, Unknown: true}
 }
 
 func (v *walker) fields(value *node.Node, place schema.Place) {
@@ -219,10 +213,7 @@ func (v *walker) fields(value *node.Node, place schema.Place) {
 		if t.Field(field.Name) != nil || implied {
 			v.enter(step{name: field.Name}, field.Value, place.Field(field.Name))
 		} else if t.Kind == schema.Object && !t.Open && !field.Key.IsPlaceholder() {
-			v.steps = append(v.steps, step{name: field.Name})
-			v.report(field.Key.Line(), diag.Suggest(field.Name, slices.Collect(maps.Keys(t.Fields))), "unknown field %q", field.Name)
-			v.faults[len(v.faults)-1].Unknown = true
-			v.steps = v.steps[:len(v.steps)-1]
+			v.faults = append(v.faults, unknownField(v.path().Field(field.Name), field.Key, slices.Collect(maps.Keys(t.Fields))))
 		}
 	}
 }

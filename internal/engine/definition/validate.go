@@ -1,0 +1,59 @@
+package definition
+
+import (
+	"context"
+	_ "embed"
+	"sync"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/validation"
+	"github.com/patchset-dev/patchset/internal/engine/workload"
+)
+
+// crdSchema is the CRD's schema without what only a cluster demands.
+//
+//go:embed patchset.crd.json
+var crdSchema string
+
+type fileValidator struct {
+	validation.Validator
+	place schema.Place
+}
+
+// ownCRD is compiled once, however many PatchSets and libraries are read.
+var ownCRD = sync.OnceValue(func() *fileValidator {
+	parsed, err := node.ParseJSON(crdSchema, "", limit.NewUsage())
+	if err != nil {
+		panic(err) // the file is generated
+	}
+	return &fileValidator{place: schema.FromCRDSchema(parsed[0].Root)}
+})
+
+// Validate checks a PatchSet that was read from a file against the CRD. The API server has checked any other.
+func (d *Definition) Validate(ctx context.Context) diag.List {
+	if d.Origin.value == nil {
+		return nil
+	}
+	own := ownCRD()
+	return located(own.ValidateCustom(ctx, manifest.ID{}, workload.Site{Value: d.Origin.value, Place: own.place}).Faults, d.Origin.Position)
+}
+
+// explain finds the lines, and the likely meaning, of what made decoding fail.
+func explain(document node.Parsed) diag.List {
+	return located(validation.CheckTypes(manifest.ID{}, document.Root, ownCRD().place), document.Start)
+}
+
+func located(faults []validation.Fault, start diag.Position) diag.List {
+	var problems diag.List
+	for _, fault := range faults {
+		if fault.Path.Last().Name == "patch" && fault.Hint == "" {
+			fault.Hint = "a patch is text: write patch: | and indent it below"
+		}
+		problems = append(problems, fault.Diagnostic(diag.Error, "", start.At(fault.Line)))
+	}
+	return problems
+}
