@@ -19,8 +19,10 @@ var (
 	// quotedInput matches where Helm quotes a whole text or map, unless that is exactly one given value.
 	quotedInput = regexp.MustCompile(`((?:cannot parse template|tpl function execution)(?: for)?)(?:( "<the value of [^>]*>")| "(?:\\.|[^"\\])*"?)` +
 		`|(invalid map key|type mismatch on [^:]+|unknown anchor).*`)
+	// quotedData matches where the errors of Go and Helm show data.
+	quotedData = regexp.MustCompile(`"(?:\\.|[^"\\])*"|` + "`[^`]*`" + `|(?s:iterate over .*)`)
 	// token is a part of a message that is shown or hidden as a whole.
-	token = regexp.MustCompile("<the value of [^>]*>|[^\\s\"'`<>()\\[\\]{}]+")
+	token = regexp.MustCompile("<hidden>|<the value of [^>]*>|[^\\s\"'`<>()\\[\\]{}]+")
 	word  = regexp.MustCompile(`[\pL\pN]+`)
 	// libraryWord is what the errors of Go and Helm are written in.
 	libraryWord = regexp.MustCompile(`^(?:[A-Z]?[a-z]+(?:32|64)?|\d{1,3}|JSON|YAML|EOF|SimpleHead)$`)
@@ -81,7 +83,7 @@ func (t *templater) nameValues(text string) string {
 }
 
 // hideDerived hides what a template has computed from a value, in whatever way: cut, encoded, or run by
-// tpl. It shows only the words of the chart's own text, and the plain words of a library that no value has.
+// tpl. It shows only the words of the chart's own text, and the plain words of a library's error that no value has.
 func (t *templater) hideDerived(text string, isFromChart bool) string {
 	var values strings.Builder
 	for _, each := range scalarsOf(t.values) {
@@ -90,10 +92,18 @@ func (t *templater) hideDerived(text string, isFromChart bool) string {
 		fmt.Fprintln(&values, plain, string(decoded))
 	}
 	public, private := t.publicText(), strings.ToLower(values.String())
-	mayBeSecret := func(word string) bool {
-		isInValue := len(word) >= shortestSecret && strings.Contains(private, strings.ToLower(word))
-		return !strings.Contains(public, word) && (isFromChart || isInValue || !libraryWord.MatchString(word))
+	isNotPublic := func(word string) bool { return !strings.Contains(public, word) }
+	if isFromChart {
+		return hideTokens(text, isNotPublic)
 	}
+	text = quotedData.ReplaceAllStringFunc(text, func(data string) string { return hideTokens(data, isNotPublic) })
+	return hideTokens(text, func(word string) bool {
+		isInValue := len(word) >= shortestSecret && strings.Contains(private, strings.ToLower(word))
+		return isNotPublic(word) && (isInValue || !libraryWord.MatchString(word))
+	})
+}
+
+func hideTokens(text string, mayBeSecret func(word string) bool) string {
 	return token.ReplaceAllStringFunc(text, func(found string) string {
 		bare := strings.TrimRight(found, ".,:;")
 		if len(bare) < shortestSecret || strings.HasPrefix(found, "<") || !slices.ContainsFunc(word.FindAllString(bare, -1), mayBeSecret) {
@@ -106,7 +116,7 @@ func (t *templater) hideDerived(text string, isFromChart bool) string {
 // publicText returns all that a message may quote: the chart, the release, and the keys of the given values.
 func (t *templater) publicText() string {
 	var text strings.Builder
-	fmt.Fprintln(&text, t.Release, t.defaults, leaves(t.values, nil), "true false nil")
+	fmt.Fprintln(&text, t.Release, t.defaults, leaves(t.values, nil), "true false nil gotpl iterate over")
 	for each := range withSubcharts(t.loaded) {
 		fmt.Fprintln(&text, each.Metadata.Version, each.AppVersion(), each.ChartFullPath())
 		for _, file := range each.Templates {

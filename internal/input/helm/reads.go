@@ -2,9 +2,7 @@ package helm
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template/parse"
 
@@ -40,6 +38,8 @@ type readAnalysis struct {
 	built map[parse.Node]*object
 	// whole has what is printed or handed to a function, so that everything inside it is read.
 	whole objects
+	// texts are the string literals and string values, of which any may be the dotted path of a value.
+	texts sets.Set[string]
 	// grew is true if the current pass has found a new way for an object to flow.
 	grew bool
 }
@@ -51,6 +51,8 @@ type scope struct {
 	variables map[string]objects
 	// context is that of the chart that it belongs to.
 	context *object
+	// splitsPaths is true if it splits text at dots, as a helper does that finds a value by its path.
+	splitsPaths bool
 }
 
 // addTemplate adds a file with its defines. Text that does not parse cannot read anything.
@@ -66,6 +68,18 @@ func (a *readAnalysis) addTemplate(name, text string, context *object) {
 			s.variables["$"].Insert(context)
 		}
 		a.scopes, a.byName[defined] = append(a.scopes, s), append(a.byName[defined], s)
+	}
+}
+
+// addText adds a string literal or a string value, which tpl could run.
+func (a *readAnalysis) addText(text string, context *object) {
+	if a.texts.Has(text) {
+		return
+	}
+	a.texts.Insert(text)
+	a.grew = true
+	if strings.Contains(text, "{{") {
+		a.addTemplate(tplText, text, context)
 	}
 }
 
@@ -127,6 +141,8 @@ func (s *scope) walk(list *parse.ListNode, dot objects) {
 
 func (s *scope) evaluate(expression parse.Node, dot objects) objects {
 	switch n := expression.(type) {
+	case *parse.StringNode:
+		s.addText(n.Text, s.context)
 	case *parse.DotNode:
 		return dot
 	case *parse.FieldNode:
@@ -182,132 +198,16 @@ func (s *scope) follow(from objects, keys []string) objects {
 	return from
 }
 
-func (s *scope) include(templates []*scope, argument objects) {
-	for _, included := range templates {
-		s.store(included.variables, "$", argument)
+// lookUp returns what a path of keys may lead to, and marks each step as named.
+func lookUp(from objects, keys ...string) objects {
+	if len(keys) == 0 || len(from) == 0 {
+		return from
 	}
-}
-
-var formatVerb = regexp.MustCompile(`%\w`)
-
-// templatesNamed returns those that an expression could name. A computed name has each of its literal parts.
-func (s *scope) templatesNamed(name parse.Node) (templates []*scope) {
-	if key := keyOf(name); key != anyKey {
-		return s.byName[key]
-	}
-	var parts []string
-	if pipe, isPipe := name.(*parse.PipeNode); isPipe && len(pipe.Cmds) == 1 && strings.HasPrefix(pipe.String(), "print") {
-		for _, argument := range pipe.Cmds[0].Args {
-			if key := keyOf(argument); key != anyKey {
-				parts = append(parts, formatVerb.Split(key, -1)...)
-			}
-		}
-	}
-	for candidate, scopes := range s.byName {
-		if !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(candidate, part) }) {
-			templates = append(templates, scopes...)
-		}
-	}
-	return templates
-}
-
-// call returns what a function may return, and records what it reads.
-func (s *scope) call(function *parse.IdentifierNode, written []parse.Node, arguments []objects) objects {
-	last := len(arguments) - 1
-	switch name := function.Ident; {
-	case name == "dict" || name == "list" || name == "tuple" || name == "fromYaml" || name == "fromJson":
-		return s.build(function, written, arguments)
-	case last < 0 || name == enterFunc:
-	case name == "include":
-		s.include(s.templatesNamed(written[0]), arguments[last])
-	case name == "tpl":
-		maps.Copy(s.whole, arguments[0])
-		s.include(s.byName[tplText], arguments[last])
-	case name == "index" || name == "get":
-		return lookUpWritten(arguments[0], written[1:])
-	case name == "hasKey":
-		lookUpWritten(arguments[0], written[1:])
-	case name == "dig" && last > 1:
-		return lookUpWritten(arguments[last], written[:last-1]).Union(arguments[last-1])
-	case name == "first":
-		return lookUp(arguments[0], "0")
-	case name == "last" || name == "keys" || name == "len":
-		return lookUp(union(arguments), anyKey)
-	case name == "set" && last == 2:
-		for target := range arguments[0] {
-			s.store(target.fields, keyOf(written[1]), arguments[2])
-		}
-		return arguments[0]
-	default:
-		return s.callWithoutKeys(name, arguments)
-	}
-	return nil
-}
-
-func (s *scope) callWithoutKeys(name string, arguments []objects) objects {
-	all := union(arguments)
-	switch name {
-	case "merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite":
-		for target := range arguments[0] {
-			for source := range union(arguments[1:]) {
-				for key, value := range source.fields {
-					s.store(target.fields, key, value)
-				}
-			}
-		}
-		return all
-	case "deepCopy", "mustDeepCopy", "pick", "omit", "unset":
-		return arguments[0]
-	case "default", "coalesce", "ternary", "and", "or", "required":
-		return markTested(all)
-	case "not", "empty", "kindIs", "typeIs", "kindOf", "typeOf":
-		markTested(all)
-	default:
-		maps.Copy(s.whole, all)
-	}
-	return nil
-}
-
-func (s *scope) build(function *parse.IdentifierNode, written []parse.Node, arguments []objects) objects {
-	if s.built[function] == nil {
-		s.built[function] = newObject()
-	}
-	built := s.built[function]
-	for i, argument := range arguments {
-		if function.Ident != "dict" {
-			s.store(built.fields, strconv.Itoa(i), argument)
-		} else if i%2 == 1 {
-			s.store(built.fields, keyOf(written[i-1]), argument)
-		}
-	}
-	return sets.New(built)
-}
-
-// keyOf returns a literal key, or else anyKey.
-func keyOf(expression parse.Node) string {
-	switch n := expression.(type) {
-	case *parse.StringNode:
-		return n.Text
-	case *parse.NumberNode:
-		return n.Text
-	}
-	return anyKey
-}
-
-func lookUpWritten(from objects, keys []parse.Node) objects {
-	for _, key := range keys {
-		from = lookUp(from, keyOf(key))
-	}
-	return from
-}
-
-// lookUp returns what a key may lead to, and marks that as named.
-func lookUp(from objects, key string) objects {
 	found := objects{}
 	for each := range from {
-		maps.Copy(found, each.fields[key])
+		maps.Copy(found, each.fields[keys[0]])
 		maps.Copy(found, each.fields[anyKey])
-		if key == anyKey {
+		if keys[0] == anyKey {
 			for _, value := range each.fields {
 				maps.Copy(found, value)
 			}
@@ -316,7 +216,7 @@ func lookUp(from objects, key string) objects {
 	for each := range found {
 		each.named = true
 	}
-	return found
+	return lookUp(found, keys[1:]...)
 }
 
 func markTested(all objects) objects {

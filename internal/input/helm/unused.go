@@ -23,12 +23,11 @@ func (t *templater) unusedValues(base *rendering) []change.Path {
 		return nil
 	}
 	values := objectOf(loader.MergeMaps(t.defaults, t.values))
-	analysis := &readAnalysis{byName: map[string][]*scope{}, built: map[parse.Node]*object{}, whole: objects{}}
+	analysis := &readAnalysis{byName: map[string][]*scope{}, built: map[parse.Node]*object{}, whole: objects{}, texts: sets.New[string]()}
 	context := analysis.addChart(t.loaded, values, values)
 	for _, each := range slices.Concat(scalarsOf(t.defaults), scalarsOf(t.values)) {
-		if text, _ := each.value.(string); strings.Contains(text, "{{") {
-			analysis.addTemplate(tplText, text, context)
-		}
+		text, _ := each.value.(string)
+		analysis.addText(text, context)
 	}
 	analysis.run()
 	unread := t.unreadIn(t.values, values, nil)
@@ -66,13 +65,10 @@ func (a *readAnalysis) addChart(added *chart.Chart, values, topValues *object) *
 	}
 	for _, declared := range added.Metadata.Dependencies {
 		for condition := range strings.SplitSeq(declared.Condition, ",") {
-			found := sets.New(values)
-			for key := range strings.SplitSeq(strings.TrimSpace(condition), ".") {
-				found = lookUp(found, key)
-			}
+			lookUp(sets.New(values), strings.Split(strings.TrimSpace(condition), ".")...)
 		}
 		for _, tag := range declared.Tags {
-			lookUp(lookUp(sets.New(topValues), "tags"), tag)
+			lookUp(sets.New(topValues), "tags", tag)
 		}
 	}
 	for name, dependency := range dependenciesOf(added) {

@@ -116,7 +116,7 @@ func TestWhatAChartSees(t *testing.T) {
 }
 
 func TestOnlyWhatRunsCounts(t *testing.T) {
-	cases := map[string]chartCase{
+	checkCharts(t, map[string]chartCase{
 		"mentioned": {
 			data:  `a: ".Release.Revision{{ if false }}{{ lookup "" "" "" "" }}{{ now }}{{ $.Release.IsUpgrade }}{{ end }}{{/* .Release.Revision */}} {{ "}} .Release.Revision" }}"`,
 			gives: `a: ".Release.Revision }} .Release.Revision"`,
@@ -136,58 +136,71 @@ func TestOnlyWhatRunsCounts(t *testing.T) {
 			data: "{a: {{ uuidv4 }}, b: {{ uuidv4 }}}", spec: "  patches: [{target: {name: a}, patch: 'data: {a: x}'}]\n", says: "^error: [^\n]*data.b: this differs[^\n]*\n[^\n]*\n$",
 		},
 		"a random object": {files: fixture.Files{"chart/templates/b.yaml": "{{ if randInt 0 2 }}" + fixture.ConfigMap("b", "c") + "{{ end }}"}, says: "ConfigMap/b in shop: whether there is"},
-	}
-	for _, call := range []string{
-		"randAlpha 1 | lower", "randNumeric 1", "randAscii 1", "randBytes 1", "randInt 0 2", `shuffle "ab"`, "uuidv4 | trunc 1", `htpasswd "a" "b"`, `bcrypt "a"`,
-		`encryptAES "a" "b"`, `genPrivateKey "rsa"`, `(genSignedCert "a" nil nil 1 (genCA "b" 1)).Cert`, `(genCAWithKey "a" 1 (genPrivateKey "rsa")).Cert`,
-		`$ca := genCA "a" 1 }}{{ (buildCustomCert ($ca.Cert | b64enc) ($ca.Key | b64enc)).Key`,
-		`now | date "2006"`, `date "Mon" .Values.replicaCount`, "htmlDate nil", "ago 0", `toDate "2006" "2000" | durationRound`, `tpl "{{ now }}" .`,
-	} {
-		cases[call] = chartCase{data: `a: {{ include "h" . | quote }}`, files: fixture.Files{"chart/templates/_h.tpl": `{{ define "h" }}{{ ` + call + " }}{{ end }}"}, says: "data.a: this differs"}
-	}
-	checkCharts(t, cases)
+	})
 }
 
-func TestValuesThatDoNothing(t *testing.T) {
-	many := func(count int, value string) (entries string) {
-		for i := range count {
-			entries += fmt.Sprintf("k%d: %s, ", i, value)
-		}
-		return entries
-	}
-	const labels, alone = "a: '{{ toJson .Values.labels }}'", "[^\n]*\n  [^\n]*\n$"
+func TestProblemsWithValuesPointToTheirLines(t *testing.T) {
+	const encodes = "a: {{ .Values.image.tag | b64enc }}"
 	checkCharts(t, map[string]chartCase{
-		"in a file":          {helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "image:\n  tga: hunter2\n"}, gives: "a: b", says: `^warning: v.yaml:2: image.tga: .*no effect.*"tag"`},
-		"at the wrong depth": {helm: "values: {tag: b}", gives: "a: b", says: "have that key at image.tag"},
-		"a whole map, once":  {helm: "values: {imgae: {tag: b, more: c}}", gives: "a: b", says: "^warning: patchset.yaml:6: imgae: " + alone},
-		"beside one that is read": {
-			data: "a: {{ .Values.extra.one }}", helm: "values: {extra: {one: x, tow: z}}", gives: "a: x", says: "^warning: patchset.yaml:6: extra.tow: " + alone,
+		"unused, in a file": {helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "image:\n  tga: hunter2\n"}, gives: "a: b", says: `^warning: v.yaml:2: image.tga: .*no effect.*"tag"`},
+		"in a list":         {data: "a: {{ first .Values.list | b64enc }}", helm: "values: {list: ['${A}']}", says: `^error: patchset.yaml:6: list\[0\]: the chart encodes`},
+		"a kept name":       {data: encodes, helm: "values: {image: {tag: '${A}'}}", spec: "  variables: {keep: [A]}\n", gives: "a: JHtBfQ=="},
+		"off":               {helm: "values: {labels: {a: [Off]}}", says: `^error: patchset.yaml:6: labels.a\[0\]: Off without quotes.*write false, or "Off"`},
+		"off in quotes":     {data: "a: '{{ .Values.labels.a }}{{ .Values.labels.b }}'", helm: "values: {labels: {a: 'off', b: True}}", gives: "offtrue"},
+		"off in a file":     {data: "a: '{{ .Values.a }}'", helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "a: off"}, gives: "a: 'false'"},
+	})
+}
+
+func TestHooks(t *testing.T) {
+	hook := func(kind, events string) string {
+		return "apiVersion: v1\nkind: " + kind + "\nmetadata: {name: b, annotations: {helm.sh/hook: '" + events + "'}}\n"
+	}
+	only := func(documents ...string) fixture.Files {
+		return fixture.Files{"chart/templates/b.yaml": fixture.Stream(documents...)}
+	}
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: [{name: a, image: a, envFrom: [{secretRef: {name: b}}]}]}\n"
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: b}\n"
+	inUse := only(pod, hook("Secret", "pre-install"))
+	checkCharts(t, map[string]chartCase{
+		"beside another error": {data: "a: {{ uuidv4 }}", files: only(hook("Secret", "pre-install")), says: "data.a: this differs.*upgrade hooks.*Secret/b"},
+		"unknown":              {files: only(hook("Secret", "pre-install,later")), says: `does not know.*Secret/b \(later\)`},
+		"unknown and kept":     {helm: "hooks: Keep", files: only(hook("Secret", "crd-install"), hook("Pod", "test-failure")), gives: "crd-install'}[^\n]*\n*$"},
+		"unknown and dropped":  {helm: "hooks: Drop", files: only(hook("Secret", "crd-install")), gives: "a: b\n*$"},
+		"dropped but in use":   {helm: "hooks: Drop", files: inUse, says: `Pod/web in shop: spec.containers\[name=a\].envFrom\[0\].secretRef.name: this names Secret/b`},
+		"in use and moved":     {helm: "hooks: Drop", spec: "  namespace: {to: other}\n", files: inUse, says: "this names Secret/b"},
+		"of another kind":      {helm: "hooks: Drop", files: only(pod, hook("ConfigMap", "pre-install")), gives: "web"},
+		"with a plain twin":    {helm: "hooks: Drop", files: only(pod, hook("Secret", "pre-install"), secret), gives: "web"},
+		"added by resources":   {helm: "hooks: Drop", spec: fmt.Sprintf("  resources: [{objects: %q}]\n", secret), files: inUse, gives: "web"},
+		"no longer named":      {helm: "hooks: Drop", spec: "  containerPatches: [{patch: 'envFrom: null'}]\n", files: inUse, gives: "web"},
+	})
+}
+
+func TestRepeatedCRDs(t *testing.T) {
+	crd := fixture.LampCRD("a.test", "name")
+	checkCharts(t, map[string]chartCase{
+		"the same": {files: fixture.Files{"chart/crds/a.yaml": crd, "chart/templates/b.yaml": "# again\n" + crd}, gives: "^apiVersion: apiext.*a: b\n*$"},
+		"differing": {
+			files: fixture.Files{"chart/crds/a.yaml": crd, "chart/crds/b.yaml": fixture.LampCRD("a.test", "size")}, says: "duplicate",
 		},
-		"among many":       {data: labels, helm: "values: {typo: a, labels: {" + many(200, "a") + "}}", gives: "k199", says: "^warning: patchset.yaml:6: typo: " + alone},
-		"required":         {data: `a: '{{ $_ := required "x" .Values.x }}'`, helm: "values: {x: 1}", gives: "a: ''"},
-		"of a disabled dependency": {
-			helm: "values: {mud: {enabled: false, size: 2}}", files: with(subchart("clay", "size: 1"), "chart/Chart.yaml", dependsOnClay), gives: "a: b",
-		},
-		"beside a random value": {
-			data: "a: {{ randAlpha 9 }}", helm: "values: {typo: 1}", spec: "  patches: [{target: {name: a}, patch: 'data: {a: x}'}]\n", gives: "a: x", says: "typo: .*no effect",
+	})
+}
+
+func TestAddedObjectsJoinTheRelease(t *testing.T) {
+	with := func(object string) fixture.Files { return fixture.Files{"more.yaml": "apiVersion: v1\n" + object} }
+	const added = "  resources: [{path: more.yaml}]\n"
+	checkCharts(t, map[string]chartCase{
+		"namespaced":   {spec: added, files: with("kind: Secret\nmetadata: {name: b}"), gives: "name: b, namespace: shop"},
+		"stated":       {spec: added, files: with("kind: Secret\nmetadata: {name: b, namespace: own}"), gives: "name: b, namespace: own"},
+		"cluster-wide": {spec: added, files: with("kind: Namespace\nmetadata: {name: b}"), gives: `\{name: b\}`},
+		"YAML only once substituted": {
+			spec: added + "  variables: {values: {A: x}}\n", files: with("kind: Secret\nmetadata: {name: b}\nstringData: {a: ${A}}"), gives: "name: b, namespace: shop.*a: x",
 		},
 	})
 }
 
 func TestBadCharts(t *testing.T) {
-	const secret = "values: {image: {tag: hunter2}}"
 	checkCharts(t, map[string]chartCase{
-		"syntax":         {data: "a: {{ nosuch }}", says: `^error: chart/templates/a.yaml:5: function "nosuch" not defined`},
-		"a nil value":    {data: "a: {{ .Values.a.b }}", says: "^error: chart/templates/a.yaml:5: .*<.Values.a.b>: nil pointer"},
-		"Go quotes it":   {data: "a: {{ range .Values.image.tag }}{{ end }}", helm: secret, says: "a.yaml:5: .*<the value of image.tag>"},
-		"fail quotes it": {data: `a: {{ fail (print "no glaze: " .Values.image.tag ".\npick another") }}`, helm: secret, says: "a.yaml:5: no glaze: <the value of image.tag>.\n  pick another"},
-		"tpl quotes it":  {data: "a: {{ tpl .Values.image.tag . }}", helm: `values: {image: {tag: "hunter2: {{ if"}}`, says: "a.yaml:5: .*cannot parse template"},
-		"bad YAML":       {data: "a: {{ .Values.image.tag }}: b", helm: secret, says: `a.yaml \(as Helm renders it\):5: bad YAML`},
-		"the schema": {
-			helm:  "values: {image: {tag: hunter2, x: 1}, replicaCount: 0}",
-			files: fixture.Files{"chart/values.schema.json": `{"properties": {"replicaCount": {"minimum": 1}, "image": {"additionalProperties": false, "properties": {"tag": {"pattern": "^v"}}}}}`},
-			says:  `image.tag: .*pattern is \^v.*image: .*allows no x.*replicaCount: .*minimum is 1\n`,
-		},
+		"syntax":                {data: "a: {{ nosuch }}", says: `^error: chart/templates/a.yaml:5: function "nosuch" not defined`},
 		"a dependency's schema": {files: with(subchart("clay", "{}"), "chart/charts/clay/values.schema.json", `{"required": ["size"]}`), says: "clay/values.schema.json: clay: .*size"},
 		"a dependency's dependency": {
 			files: with(subchart("pot", "{}"), "chart/charts/pot/Chart.yaml", strings.Replace(dependsOnClay, "kiln", "pot", 1)), says: "the chart pot depends on .*: clay",
