@@ -36,11 +36,14 @@ type Request struct {
 	Values []string
 	// LiteralNames are those whose ${NAME} in a value is text, and will not be filled in.
 	LiteralNames []string
+	// RespelledVersions are the tags and versions whose spelling is lost in Values, as that of 1.10 is.
+	RespelledVersions []change.Path
 }
 
 // Key is the same for two requests that give the same result.
 func (r Request) Key() string {
-	return fmt.Sprintf("%q %s %#v %q %x", r.Chart.Name, r.Chart.Digest, r.Release, r.LiteralNames, sha256.Sum256(fmt.Appendf(nil, "%q", r.Values)))
+	return fmt.Sprintf("%q %s %#v %q %q %x", r.Chart.Name, r.Chart.Digest, r.Release, r.LiteralNames, r.RespelledVersions,
+		sha256.Sum256(fmt.Appendf(nil, "%q", r.Values)))
 }
 
 // Result is what a chart gives.
@@ -100,7 +103,7 @@ func (r Request) run(usage *limit.Usage) (result Result, err error) {
 	for _, path := range unused {
 		result.Unread = append(result.Unread, leaves(valueAt(t.values, path), path)...)
 	}
-	result.ValueProblems = slices.Concat(t.checkPlaceholders(base), t.checkExponents(base, result.Documents), t.warnOfUnused(unused), t.checkQuotedFalse(base))
+	result.ValueProblems = slices.Concat(t.checkPlaceholders(base), t.checkNumbers(base, result.Documents), t.warnOfUnused(unused), t.checkQuotedFalse(base))
 	return result, nil
 }
 

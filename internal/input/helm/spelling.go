@@ -10,19 +10,23 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
-// checkExponents finds the given numbers that a string of the output has with an exponent. To Helm every
-// number is a float, which templates print so from a million on.
-func (t *templater) checkExponents(base *rendering, documents []manifest.File) (problems []ValueProblem) {
+// checkNumbers finds the given numbers that a string of the output has with an exponent, or as another version.
+// To Helm every number is a float, which templates print with an exponent from a million on.
+func (t *templater) checkNumbers(base *rendering, documents []manifest.File) (problems []ValueProblem) {
 	for _, each := range scalarsOf(t.values) {
 		number, isNumber := each.value.(float64)
-		printed := fmt.Sprint(number)
-		if !isNumber || !strings.Contains(printed, "e") || countInStrings(documents, printed) == 0 {
+		printed, how := fmt.Sprint(number), "with an exponent, as in 1.5e+06"
+		if !strings.Contains(printed, "e") {
+			how = "in another spelling, as 1.1 for 1.10"
+			isNumber = isNumber && slices.ContainsFunc(t.RespelledVersions, each.path.Covers)
+		}
+		if !isNumber || countInStrings(documents, printed) == 0 {
 			continue
 		}
 		// The text may come from another value, or from the chart.
-		before, after, err := t.changedDocuments(base, t.valuesWith([]scalar{each}, func(scalar) any { return number + 1 }))
+		before, after, err := t.changedDocuments(base, t.valuesWith([]scalar{each}, func(scalar) any { return 2*number + 1 }))
 		if err != nil || countInStrings(after, printed) < countInStrings(before, printed) {
-			problem := diag.Errorf(diag.Position{}, "the chart writes this number into a string with an exponent, as in 1.5e+06")
+			problem := diag.Errorf(diag.Position{}, "the chart writes this number into a string %s", how)
 			problems = append(problems, ValueProblem{each.path, problem.WithHint("put quotes around it")})
 		}
 	}

@@ -84,7 +84,8 @@ func (r *reading) template(ctx context.Context, chart *helm.Chart, use *chartUse
 		request.LiteralNames = variables.Keep
 	}
 	request.Release.APIs = slices.Concat(release.APIs, schema.ServedBy(r.stated))
-	for _, layer := range layers {
+	for i, layer := range layers {
+		request.RespelledVersions = append(request.RespelledVersions, respelledVersions(layers[i:], layer.Root, nil)...)
 		text, _ := layer.Root.MarshalJSON() // every node has a JSON form
 		request.Values = append(request.Values, string(text))
 	}

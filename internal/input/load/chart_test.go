@@ -142,12 +142,14 @@ func TestOnlyWhatRunsCounts(t *testing.T) {
 func TestProblemsWithValuesPointToTheirLines(t *testing.T) {
 	const encodes = "a: {{ .Values.image.tag | b64enc }}"
 	checkCharts(t, map[string]chartCase{
-		"unused, in a file": {helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "image:\n  tga: hunter2\n"}, gives: "a: b", says: `^warning: v.yaml:2: image.tga: .*no effect.*"tag"`},
-		"in a list":         {data: "a: {{ first .Values.list | b64enc }}", helm: "values: {list: ['${A}']}", says: `^error: patchset.yaml:6: list\[0\]: the chart encodes`},
-		"a kept name":       {data: encodes, helm: "values: {image: {tag: '${A}'}}", spec: "  variables: {keep: [A]}\n", gives: "a: JHtBfQ=="},
-		"off":               {helm: "values: {labels: {a: [Off]}}", says: `^error: patchset.yaml:6: labels.a\[0\]: Off without quotes.*write false, or "Off"`},
-		"off in quotes":     {data: "a: '{{ .Values.labels.a }}{{ .Values.labels.b }}'", helm: "values: {labels: {a: 'off', b: True}}", gives: "offtrue"},
-		"off in a file":     {data: "a: '{{ .Values.a }}'", helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "a: off"}, gives: "a: 'false'"},
+		"unused, in a file":             {helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "image:\n  tga: hunter2\n"}, gives: "a: b", says: `^warning: v.yaml:2: image.tga: .*no effect.*"tag"`},
+		"in a list":                     {data: "a: {{ first .Values.list | b64enc }}", helm: "values: {list: ['${A}']}", says: `^error: patchset.yaml:6: list\[0\]: the chart encodes`},
+		"a kept name":                   {data: encodes, helm: "values: {image: {tag: '${A}'}}", spec: "  variables: {keep: [A]}\n", gives: "a: JHtBfQ=="},
+		"a version":                     {data: "a: v{{ (first .Values.list).tag }}", helm: "values: {list: [{tag: 1.10}]}", says: `^error: patchset.yaml:6: list\[0\].tag: .*another spelling`},
+		"a version that stays a number": {data: "a: '{{ eq .Values.version 1.0 }}'", helm: "values: {version: 1.0}", gives: "a: 'true'"},
+		"off":                           {helm: "values: {labels: {a: [Off]}}", says: `^error: patchset.yaml:6: labels.a\[0\]: Off without quotes.*write false, or "Off"`},
+		"off in quotes":                 {data: "a: '{{ .Values.labels.a }}{{ .Values.labels.b }}'", helm: "values: {labels: {a: 'off', b: True}}", gives: "offtrue"},
+		"off in a file":                 {data: "a: '{{ .Values.a }}'", helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "a: off"}, gives: "a: 'false'"},
 	})
 }
 

@@ -32,8 +32,7 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 	if inline, err := origin.Tree(use.spec.Values); inline != nil || err != nil {
 		add(parsedFile{trees: []node.Parsed{{Root: inline, Start: origin.Position}}}, errors.Join(err, checkBooleans(inline, origin.Position, nil).Err()), origin.Position)
 	}
-	for i, layer := range layers {
-		problems = append(problems, respelledVersions(layers[i:], layer.Root, nil)...)
+	for _, layer := range layers {
 		switch {
 		case !layer.Root.Is(node.Map) && !layer.Root.Absent():
 			problems = append(problems, diag.Errorf(layer.Start, "a chart's values are a map, and this is %s", layer.Root.Kind))
@@ -63,28 +62,28 @@ func checkBooleans(value *node.Node, at diag.Position, path change.Path) (proble
 	return problems
 }
 
-// respelledVersions has a note for each tag or version of the first layer that is not what it seems,
+// respelledVersions returns each tag or version of the first layer that is not what it seems,
 // as 1.10 is the number 1.1, unless a later layer has its own.
-func respelledVersions(layers []node.Parsed, values *node.Node, within change.Path) diag.List {
-	var notes diag.List
+func respelledVersions(layers []node.Parsed, values *node.Node, within change.Path) (paths []change.Path) {
 	for _, field := range values.Entries() {
 		at, name := within.Field(field.Name), strings.ToLower(field.Name)
-		notes = append(notes, respelledVersions(layers, field.Value, at)...)
+		paths = append(paths, respelledVersions(layers, field.Value, at)...)
 		isVersion := strings.HasSuffix(name, "tag") || strings.HasSuffix(name, "version")
 		overrides := func(later node.Parsed) bool { return fieldAt(later, at).Value != nil }
 		if isVersion && isRespelled(field.Value) && !slices.ContainsFunc(layers[1:], overrides) {
-			note := diag.Notef(layers[0].Start.At(field.Key.Line()), "this is a number, which the chart gets in another spelling").WithHint("put quotes around it")
-			note.Field = at.String()
-			notes = append(notes, note)
+			paths = append(paths, at)
 		}
 	}
-	return notes
+	for i, item := range values.Elements() {
+		paths = append(paths, respelledVersions(layers, item, within.Item(strconv.Itoa(i)))...)
+	}
+	return paths
 }
 
-// isRespelled is true for a number that a template prints otherwise. One with an exponent is for package helm to judge.
+// isRespelled is true for a number that a template prints otherwise. To Helm each is a float.
 func isRespelled(value *node.Node) bool {
 	number, err := strconv.ParseFloat(value.Value(), 64)
-	return value.Is(node.Number) && err == nil && fmt.Sprint(number) != value.Text && !strings.Contains(fmt.Sprint(number), "e")
+	return value.Is(node.Number) && err == nil && fmt.Sprint(number) != value.Text
 }
 
 func (r *reading) valuesInside(chart *helm.Chart, name string) (parsedFile, error) {
