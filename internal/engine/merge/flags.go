@@ -39,9 +39,10 @@ func (m *Merger) mergeFlags(base []*node.Node, patch listPatch, at site) []*node
 		}
 		return names
 	}
+	existing, candidates := there(), typoCandidates(there, named)
 	for _, flag := range flags {
 		if len(flag.written) > 0 && !m.Object.IsSecret() {
-			m.searchedForPossibleTypo(flag.item, flag.name, slices.Contains(there(), flag.name), there, named, at)
+			m.searchedForPossibleTypo(flag.item, flag.name, slices.Contains(existing, flag.name), candidates, at)
 		}
 		words = m.applyFlag(words, flag, at)
 	}

@@ -19,8 +19,9 @@ func (m *Merger) mergeGates(old []*node.Node, flag flagPatch, at site) []*node.N
 	merged := slices.Clone(gates)
 	given := splitGates(strings.Join(flag.values, ","))
 	there := func() []string { return gateNames(gates) }
+	existing, candidates := there(), typoCandidates(there, func() []string { return gateNames(given) })
 	for _, gate := range given {
-		m.searchedForPossibleTypo(flag.item, gateName(gate), slices.Contains(there(), gateName(gate)), there, func() []string { return gateNames(given) }, at)
+		m.searchedForPossibleTypo(flag.item, gateName(gate), slices.Contains(existing, gateName(gate)), candidates, at)
 		merged = m.setGate(merged, gate, at)
 	}
 	if len(old) > 0 && slices.Equal(merged, gates) {

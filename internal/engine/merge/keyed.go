@@ -1,7 +1,7 @@
 package merge
 
 import (
-	"container/list"
+	"cmp"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
@@ -15,8 +15,9 @@ type entry struct {
 	// value is nil once the item is deleted.
 	value *node.Node
 	// index is the item's position before the patch, or newItem.
-	index   int
-	element *list.Element
+	index int
+	// next is the entry after it in the result.
+	next *entry
 	// patches are the items of the patch that have named it.
 	patches []*node.Node
 }
@@ -29,25 +30,31 @@ type keyedMerge struct {
 	matcher
 	at       site
 	strategy Strategy
-	order    *list.List
+	// head stands before the first entry of the result, and last is its last.
+	head entry
+	last *entry
 	// previous is where the patch's last item went.
 	previous, lastPrepended *entry
 	// named are the old positions of the items that the patch names, in the patch's order.
 	named []int
 	base  []*node.Node
 	patch listPatch
+	// typoCandidates is set when it is first needed.
+	typoCandidates func() []string
 }
 
 func (m *Merger) mergeKeyed(base []*node.Node, patch listPatch, how method, at site) []*node.Node {
-	k := keyedMerge{Merger: m, at: at, strategy: how.strategy, base: base, patch: patch, order: list.New()}
+	k := keyedMerge{Merger: m, at: at, strategy: how.strategy, base: base, patch: patch}
 	if k.strategy == Merge && m.Workload {
 		k.strategy = Append
 	}
-	k.matcher = newMatcher(how.keys, at.place, patch.items)
+	k.matcher = newMatcher(how.keys, at.place, patch.items, patch.deletes)
+	k.entries, k.last = make([]*entry, 0, len(base)+len(patch.items)), &k.head
+	existing := make([]entry, len(base))
 	for i, item := range base {
-		existing := &entry{value: item, index: i}
-		existing.element = k.order.PushBack(existing)
-		k.track(existing)
+		existing[i] = entry{value: item, index: i}
+		k.insert(&existing[i], k.last)
+		k.track(&existing[i])
 	}
 	for _, item := range patch.deletes { // first, as in Kubernetes
 		k.apply(item, true)
@@ -187,21 +194,24 @@ func (k *keyedMerge) place(added *entry) {
 	if k.strategy == Prepend {
 		after, k.lastPrepended = k.lastPrepended, added
 	}
-	switch {
-	case k.strategy == Append:
-		added.element = k.order.PushBack(added)
-	case after == nil:
-		added.element = k.order.PushFront(added)
-	default:
-		added.element = k.order.InsertAfter(added, after.element)
+	if k.strategy == Append {
+		after = k.last
 	}
+	k.insert(added, cmp.Or(after, &k.head))
 	k.previous = added
 }
 
+func (k *keyedMerge) insert(added, after *entry) {
+	added.next, after.next = after.next, added
+	if after == k.last {
+		k.last = added
+	}
+}
+
 func (k *keyedMerge) result() []*node.Node {
-	var entries []*entry
-	for element := k.order.Front(); element != nil; element = element.Next() {
-		if current, _ := element.Value.(*entry); current.value != nil {
+	entries := make([]*entry, 0, len(k.entries))
+	for current := k.head.next; current != nil; current = current.next {
+		if current.value != nil {
 			entries = append(entries, current)
 		}
 	}

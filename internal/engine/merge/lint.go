@@ -9,63 +9,77 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
-// lintField looks at a field of the patch for what is allowed, but probably not meant.
-func (m *Merger) lintField(base, patch *node.Node, field node.Field, parent, at site) {
-	existing := base.Get(field.Name)
+// lintField reports what is allowed in a field of the patch, but probably not meant.
+func (f *fieldMerge) lintField(existing *node.Node, field node.Field, at site) {
 	switch {
 	case field.Value.Kind == node.Null && at.keepsNull():
 	case field.Value.Kind == node.Null || field.Value.Get(PatchDirective).Value() == Delete:
-		m.lintRemoval(base, field, parent, at)
-	case existing.Is(node.String) && !field.Value.IsScalar() && !m.IfAbsent:
+		f.lintRemoval(existing, field, at)
+	case existing.Is(node.String) && !field.Value.IsScalar() && !f.IfAbsent:
 		if strings.Contains(strings.TrimSpace(existing.Text), "\n") {
-			m.report(at, diag.Note, "%s replaces a string of several lines", field.Value.Kind).
+			f.report(at, diag.Note, "%s replaces a string of several lines", field.Value.Kind).
 				Hint = "to change a part of the text, write {$patch: edit, merge: ...}"
 		}
 	default:
-		m.lintKey(base, patch, field, parent)
+		f.lintKey(existing, field)
 	}
 }
 
-func (m *Merger) lintKey(base, patch *node.Node, field node.Field, parent site) {
-	switch existing := base.Get(field.Name); {
-	case existing == nil && base.Get(field.Key.Text) != nil:
-		parent.line = field.Key.Line()
-		m.report(parent, diag.Note, "Kubernetes reads the key %s as %q, which is added beside %[1]q", field.Key.Text, field.Name).Hint = "put quotes around the key"
-	case !parent.place.DeclaresField(field.Name) && base != nil:
-		there := func() []string { return slices.Concat(base.Names(), parent.place.NativeFields()) }
-		m.searchedForPossibleTypo(field.Key, field.Name, existing != nil, there, patch.Names, parent)
+// lintKey looks for a key that was meant to be one that the map already has.
+func (f *fieldMerge) lintKey(existing *node.Node, field node.Field) {
+	at := f.at
+	switch {
+	case existing == nil && field.Key.Text != field.Name && f.base.Get(field.Key.Text) != nil:
+		at.line = field.Key.Line()
+		f.report(at, diag.Note, "Kubernetes reads the key %s as %q, which is added beside %[1]q", field.Key.Text, field.Name).Hint = "put quotes around the key"
+	case !at.place.DeclaresField(field.Name) && f.base != nil:
+		if f.typoCandidates == nil {
+			f.typoCandidates = typoCandidates(knownKeys(f.base, at.place), f.patch.Names)
+		}
+		f.searchedForPossibleTypo(field.Key, field.Name, existing != nil, f.typoCandidates, at)
 	}
 }
 
-func (m *Merger) lintRemoval(base *node.Node, field node.Field, parent, at site) {
-	existing, isBlank := base.Get(field.Name), field.Value.Kind == node.Null && field.Value.Text == ""
-	if isBlank && !existing.Absent() && !m.IfAbsent {
-		m.report(at, diag.Note, "the key is left blank, which removes it").Hint = "write null if that is meant; else give it a value, or take it out"
-	}
-	search := Search{Kind: FieldToRemove, Part: field.Key, Wanted: field.Name, Path: parent.path, Present: base.Names}
-	search.Found = existing != nil || parent.place.HasField(field.Name)
-	if parent.place.IsNativeStruct() {
-		search.Kind, search.Present = FieldOfType, func() []string { return slices.Concat(base.Names(), parent.place.NativeFields()) }
-	}
-	m.Searches = append(m.Searches, search)
+func knownKeys(base *node.Node, place schema.Place) func() []string {
+	return func() []string { return append(base.Names(), place.NativeFields()...) }
 }
 
-// lintName looks at what names an item of a list that merges.
+func (f *fieldMerge) lintRemoval(existing *node.Node, field node.Field, at site) {
+	isBlank := field.Value.Kind == node.Null && field.Value.Text == ""
+	if isBlank && !existing.Absent() && !f.IfAbsent {
+		f.report(at, diag.Note, "the key is left blank, which removes it").Hint = "write null if that is meant; else give it a value, or take it out"
+	}
+	search := Search{Kind: FieldToRemove, Part: field.Key, Wanted: field.Name, Path: f.at.path, Present: knownKeys(f.base, f.at.place)}
+	search.Found = existing != nil || f.at.place.HasField(field.Name)
+	if f.at.place.IsNativeStruct() {
+		search.Kind = FieldOfType
+	}
+	f.Searches = append(f.Searches, search)
+}
+
+// lintName looks for an item of a merged list whose name may be a typo for that of an existing item.
 func (k *keyedMerge) lintName(item *node.Node, found bool, at site) {
+	keys := k.keys
 	name := func(value *node.Node) *node.Node {
-		if k.keys.ByValue {
+		if keys.ByValue {
 			return value
 		}
-		return schema.KeyOf(value, k.keys.Names[0])
+		return schema.KeyOf(value, keys.Names[0])
 	}
-	namesOf := func(values []*node.Node) (names []string) {
-		for _, value := range values {
-			names = append(names, name(value).Value())
+	if !name(item).Is(node.String) || k.Object.IsSecret() {
+		return
+	}
+	namesOf := func(values []*node.Node) func() []string {
+		return func() []string {
+			names := make([]string, len(values))
+			for i, value := range values {
+				names[i] = name(value).Value()
+			}
+			return names
 		}
-		return names
 	}
-	if name(item).Is(node.String) && !k.Object.IsSecret() {
-		there := func() []string { return namesOf(k.base) }
-		k.searchedForPossibleTypo(name(item), name(item).Text, found, there, func() []string { return namesOf(slices.Concat(k.patch.items, k.patch.deletes)) }, at)
+	if k.typoCandidates == nil {
+		k.typoCandidates = typoCandidates(namesOf(k.base), namesOf(slices.Concat(k.patch.items, k.patch.deletes)))
 	}
+	k.searchedForPossibleTypo(name(item), name(item).Text, found, k.typoCandidates, at)
 }

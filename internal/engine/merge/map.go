@@ -49,22 +49,24 @@ func (m *Merger) unknownDirective(directive *node.Node, at site) {
 		"a list takes merge, append, prepend, replace or flags, as an item of its own"
 }
 
+// fieldMerge merges the fields of a patch's map into an object's map, which may be absent.
+type fieldMerge struct {
+	*Merger
+	base, patch *node.Node
+	at          site
+	editor      *node.Editor
+	// typoCandidates is set when it is first needed.
+	typoCandidates func() []string
+}
+
 func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 	mark := len(m.Searches)
 	at.inNewMap, at.inReplacement = base.Absent(), at.inReplacement || patch.Get(PatchDirective).Value() == string(Replace)
 	editor := base.Edit()
 	m.eachListDirective(editor, patch, deletePrefix, at, m.deleteValues)
+	fields := fieldMerge{Merger: m, base: base, patch: patch, at: at, editor: editor}
 	for _, field := range patch.Fields {
-		if patch.IsBareKey(field) {
-			exists := editor.Field(field.Name).Value != nil
-			m.searchedForBareKey(field, exists, at)
-			if !exists {
-				continue // it may be half of a password, which must not become a path in the record
-			}
-		}
-		if !isDirective(field.Name) && (!m.IfAbsent || fillsAGap(base, field, at)) {
-			m.mergeField(editor, base, patch, field, at)
-		}
+		fields.apply(field)
 	}
 	m.eachListDirective(editor, patch, orderPrefix, at, m.setOrder)
 	m.removeDisplaced(editor, base, patch, at)
@@ -74,7 +76,7 @@ func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 	switch {
 	case !base.Absent():
 		return merged
-	case len(patch.Fields) == 0: // {} says something by being there, as in emptyDir: {}
+	case len(patch.Fields) == 0: // an empty map is a value, as in emptyDir: {}
 		return m.set(base, patch, at)
 	case merged == base:
 		return base
@@ -83,36 +85,46 @@ func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 	return merged.At(at.line)
 }
 
-// mergeField merges one field of siblings, the patch's map, into the editor of around, the object's map.
-func (m *Merger) mergeField(editor *node.Editor, around, siblings *node.Node, patch node.Field, parent site) {
-	if m.IfAbsent && patch.Name == "securityContext" {
-		patch.Value = withoutConflictingNonRoot(around, siblings, parent.podUser)
-		if patch.Value == nil {
-			return
+func (f *fieldMerge) apply(field node.Field) {
+	existing := f.editor.Field(field.Name)
+	if f.patch.IsBareKey(field) {
+		f.searchedForBareKey(field, existing.Value != nil, f.at)
+		if existing.Value == nil {
+			return // it may be half of a password, which must not become a path in the record
 		}
 	}
-	base := editor.Field(patch.Name)
-	at := parent.field(base, patch)
-	at.reordered = patch.Value.Is(node.List) && siblings.Get(orderPrefix+patch.Name) != nil
-	switch {
-	case at.place.Role == schema.ContainerList:
-		at.podUser = userOf(nil, around, siblings)
-	case patch.Name == "env":
-		at.envFrom = m.envFromOf(around, siblings, parent)
-	case slices.Contains(parent.keys, patch.Name) && (parent.inNewMap || node.Equal(base.Value, patch.Value)):
-		at.muted = true // the path names the key already
+	if f.IfAbsent && field.Name == "securityContext" {
+		field.Value = withoutConflictingNonRoot(f.base, f.patch, f.at.podUser)
+	}
+	if field.Value == nil || isDirective(field.Name) || f.IfAbsent && !fillsAGap(f.base, field, f.at) {
+		return
 	}
 	var value *node.Node
-	if isEdit(patch.Value) {
-		value = m.edit(around, patch, at)
+	if at := f.siteOf(existing, field); isEdit(field.Value) {
+		value = f.edit(f.base, field, at)
 		if value != nil {
-			m.lintKey(around, siblings, patch, parent)
+			f.lintKey(existing.Value, field)
 		}
 	} else {
-		m.lintField(around, siblings, patch, parent, at)
-		value = m.merge(base.Value, patch.Value, at)
+		f.lintField(existing.Value, field, at)
+		value = f.merge(existing.Value, field.Value, at)
 	}
-	editor.Set(node.Field{Name: patch.Name, Key: patch.Key.InPlaceOf(nil), Value: value})
+	f.editor.Set(node.Field{Name: field.Name, Key: field.Key.InPlaceOf(nil), Value: value})
+}
+
+// siteOf returns the site of a field, with what merging it needs to know of the fields beside it.
+func (f *fieldMerge) siteOf(existing, field node.Field) site {
+	at := f.at.field(existing, field)
+	at.reordered = field.Value.Is(node.List) && f.patch.Get(orderPrefix+field.Name) != nil
+	switch {
+	case slices.Contains(f.at.keys, field.Name) && (f.at.inNewMap || node.Equal(existing.Value, field.Value)):
+		at.muted = true // the path names the key already
+	case at.place.Role == schema.ContainerList:
+		at.podUser = userOf(nil, f.base, f.patch)
+	case field.Name == "env":
+		at.envFrom = f.envFromOf(f.base, f.patch, f.at)
+	}
+	return at
 }
 
 // eachListDirective applies the directives of the form PREFIX/FIELD: [...] to the lists they name.

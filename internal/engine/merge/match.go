@@ -12,45 +12,69 @@ type matcher struct {
 	keys    schema.Keys
 	list    schema.Place
 	entries []*entry
-	// byKey keeps long lists from taking quadratic time.
+	// byKey indexes the entries by the values that the patch asks for, so that a long list takes linear time.
 	byKey map[keyValue][]*entry
 	// inPatch counts the patch's items by their first key.
-	inPatch map[string]int
+	inPatch map[keyValue]int
 }
 
-type keyValue struct{ key, value string }
+// keyValue is a key of the list, and a value for it. The key is empty in a list that merges by value.
+type keyValue struct {
+	key   string
+	kind  node.Kind
+	value string
+}
 
-func newMatcher(keys schema.Keys, list schema.Place, patch []*node.Node) matcher {
-	found := matcher{keys: keys, list: list, byKey: map[keyValue][]*entry{}}
-	if len(keys.Ties) > 0 {
-		found.inPatch = map[string]int{}
-		for _, item := range patch {
-			found.inPatch[schema.KeyOf(item, keys.Names[0]).Fingerprint()]++
+func newKeyValue(key string, value *node.Node) keyValue {
+	switch {
+	case value == nil:
+		return keyValue{key: key}
+	case value.IsScalar():
+		return keyValue{key, value.Kind, value.Value()}
+	}
+	return keyValue{key, value.Kind, value.Fingerprint()}
+}
+
+// newMatcher returns a matcher that can find the patch's items, and any others that are given.
+func newMatcher(keys schema.Keys, list schema.Place, patch, others []*node.Node) matcher {
+	m := matcher{keys: keys, list: list, byKey: map[keyValue][]*entry{}}
+	for _, item := range slices.Concat(patch, others) {
+		if first, found := m.firstKey(item); found {
+			m.byKey[first] = nil
 		}
 	}
-	return found
+	if len(keys.Ties) > 0 {
+		m.inPatch = map[keyValue]int{}
+		for _, item := range patch {
+			m.inPatch[newKeyValue(keys.Names[0], schema.KeyOf(item, keys.Names[0]))]++
+		}
+	}
+	return m
 }
 
 func (m *matcher) track(item *entry) {
 	m.entries = append(m.entries, item)
+	index := func(value keyValue) {
+		if entries, wanted := m.byKey[value]; wanted {
+			m.byKey[value] = append(entries, item)
+		}
+	}
 	if m.keys.ByValue {
-		value := keyValue{value: item.value.Fingerprint()}
-		m.byKey[value] = append(m.byKey[value], item)
+		index(newKeyValue("", item.value))
 	}
 	for _, key := range m.keys.Names {
-		value := keyValue{key, m.list.KeyOrDefault(item.value, key).Fingerprint()}
-		m.byKey[value] = append(m.byKey[value], item)
+		index(newKeyValue(key, m.list.KeyOrDefault(item.value, key)))
 	}
 }
 
 // firstKey returns the first key that an item states.
 func (m *matcher) firstKey(item *node.Node) (keyValue, bool) {
 	if m.keys.ByValue {
-		return keyValue{value: item.With(PatchDirective, nil).Fingerprint()}, true
+		return newKeyValue("", item.With(PatchDirective, nil)), true
 	}
 	for _, key := range m.keys.Names {
 		if value := schema.KeyOf(item, key); value != nil {
-			return keyValue{key, value.Fingerprint()}, true
+			return newKeyValue(key, value), true
 		}
 	}
 	return keyValue{}, false
@@ -66,7 +90,7 @@ func (m *matcher) hasKey(item *node.Node) bool {
 func (m *matcher) find(item *node.Node) []*entry {
 	first, _ := m.firstKey(item)
 	matches := m.agreeing(m.byKey[first], item, m.keys.Names)
-	if len(matches) > 1 || m.inPatch[first.value] > 1 {
+	if len(matches) > 1 || m.inPatch[first] > 1 {
 		return m.agreeing(matches, item, m.keys.Ties)
 	}
 	return matches

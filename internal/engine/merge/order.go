@@ -3,6 +3,7 @@ package merge
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
@@ -17,7 +18,7 @@ func (m *Merger) setOrder(list, order, listPatch *node.Node, at site) *node.Node
 	if !keys.Known() {
 		keys = schema.Keys{ByValue: true}
 	}
-	present := newMatcher(keys, at.place, nil)
+	present := newMatcher(keys, at.place, nil, order.Items)
 	for i, item := range list.Elements() {
 		present.track(&entry{value: item, index: i})
 	}
@@ -61,6 +62,10 @@ var envReference = regexp.MustCompile(`\$\$|\$\(([^)]+)\)`)
 // orderEnv moves new variables so that each reference to or from one can be resolved: Kubernetes
 // expands $(NAME) only from the entries above.
 func (m *Merger) orderEnv(entries []*entry, at site) []*entry {
+	hasReference := func(variable *entry) bool { return strings.Contains(variable.value.Get("value").Value(), "$(") }
+	if !slices.ContainsFunc(entries, hasReference) {
+		return entries
+	}
 	sorter := envSorter{after: map[*entry][]*entry{}, state: map[*entry]sortState{}}
 	byName := map[string][]*entry{}
 	for _, variable := range entries {

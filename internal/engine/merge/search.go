@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -117,17 +118,31 @@ func (m *Merger) searchedForValue(value *node.Node, found bool, list *node.Node,
 	}})
 }
 
-// searchedForPossibleTypo leaves out of the names that are there those that the patch names too: it knows them.
-func (m *Merger) searchedForPossibleTypo(part *node.Node, name string, found bool, there, named func() []string, at site) {
+// searchedForPossibleTypo records a name that may be a typo for one of the candidates.
+func (m *Merger) searchedForPossibleTypo(part *node.Node, name string, found bool, candidates func() []string, at site) {
 	m.Searches = append(m.Searches, Search{Kind: PossibleTypo, Part: part, Wanted: name, Found: found, Path: at.path, Present: func() []string {
-		const mostCompared = 1000 // each is compared with each
-		others := there()
-		if len(others) > mostCompared || len(others) == 0 || diag.Mistyped(name, others) == "" {
+		if near := diag.Mistyped(name, candidates()); near != "" {
+			return []string{near}
+		}
+		return nil
+	}})
+}
+
+// typoCandidates returns the existing names that the patch does not name too, and so may have mistyped. They
+// are worked out once, when the first name is not found.
+func typoCandidates(existing, named func() []string) func() []string {
+	return sync.OnceValue(func() []string {
+		const mostCompared = 1000 // each new name is compared with each candidate
+		names := existing()
+		if len(names) > mostCompared {
 			return nil
 		}
-		known := named()
-		return slices.DeleteFunc(others, func(other string) bool { return slices.Contains(known, other) })
-	}})
+		isNamed := map[string]bool{}
+		for _, name := range named() {
+			isNamed[name] = true
+		}
+		return slices.DeleteFunc(names, func(name string) bool { return isNamed[name] })
+	})
 }
 
 // forgetDeletes drops the searches for things to delete made since mark. It is for a value that the

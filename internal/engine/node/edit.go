@@ -188,7 +188,7 @@ func (e *Editor) Set(field Field) {
 		return
 	}
 	if !e.edited {
-		e.fields, e.edited = slices.Clone(e.fields), true
+		e.fields, e.edited = append(make([]Field, 0, len(e.fields)+1), e.fields...), true
 	}
 	if i >= 0 {
 		e.fields[i].Value = field.Value
