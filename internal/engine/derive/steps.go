@@ -168,6 +168,11 @@ func (s sharing) pruneItems(list *node.Node, whole func(*node.Node) *node.Node) 
 	if directive := items[0].Get(merge.PatchDirective); directive != nil && directive.Value() != merge.Delete {
 		head, items = items[:1:1], items[1:]
 	}
+	// Trying one item costs a merge of the whole list, so a long patch is tried only as a whole.
+	const mostTriedAlone = 50
+	if len(items) > mostTriedAlone {
+		items = nil
+	}
 	items = slices.DeleteFunc(slices.Clone(items), func(item *node.Node) bool { return !s.isShared(whole(node.NewList(append(head, item)...))) })
 	switch {
 	case len(items) > 0:
