@@ -15,7 +15,7 @@ func TestNotes(t *testing.T) {
 		"an exclusion near a name": noted(pot(""), "patches: [{target: {exclude: [{name: klin}]}, patch: 'spec: {a: 1}'}]", pot("a: 1"), "name: kiln?"),
 		"of pod security":          noted(app(""), "podSecurity: {level: baseline, exclude: [{kind: pod}]}", app(""), "kind: Pod?"),
 		"of a container":           noted(app(""), "containerPatches: [{containers: {excludeNames: ['ap.*']}, patch: 'tty: true'}]", app("tty: true"), `"ap*"`),
-		"an unused rule":           noted(pot(""), "listRules: [{path: spec.a}]", pot(""), "listRules[0]"),
+		"an unused rule":           noted(pot(""), "listRules: [{path: spec.a}]", pot(""), "listRules[0]", "spec.a"),
 		"a variable":               noted(app("env: [{name: HTTP_PROXY}]"), patchApp("env: [{name: HTTP_PORXY}]"), app("env: [{name: HTTP_PORXY}, {name: HTTP_PROXY}]"), "HTTP_PROXY"),
 		"a flag":                   noted(app("args: [--leader-elect]"), patchApp("args: [{$patch: flags}, --leader-elcet]"), app("args: [--leader-elect, --leader-elcet]"), "beside"),
 		"a gate": noted(app("args: [--feature-gates=Machines=true]"), patchApp("args: [{$patch: flags}, --feature-gates=Machnes=false]"),
