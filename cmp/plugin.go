@@ -13,14 +13,13 @@ import (
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
-	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/tree"
-	"github.com/patchset-dev/patchset/internal/output/pack"
 )
 
 // Application is what Argo CD tells the plugin.
@@ -49,7 +48,7 @@ func (a Application) Discover() string {
 }
 
 // Generate renders the application. The schemas are the sidecar's own.
-func (a Application) Generate(ctx context.Context, schemas []tree.Entry) (*pack.Packed, error) {
+func (a Application) Generate(ctx context.Context, schemas []string) (*pipeline.Result, error) {
 	given, err := readParameters(a.Getenv("ARGOCD_APP_PARAMETERS"))
 	if err != nil {
 		return nil, err
@@ -73,9 +72,14 @@ func (a Application) Generate(ctx context.Context, schemas []tree.Entry) (*pack.
 		},
 	}
 	request := sources.Request()
-	request.Set, request.Strict, request.Schemas = given.variables, given.strict, schemas
-	request.Destination = render.ArgoCD
-	return pack.Result(render.Render(ctx, load.Load(ctx, request))), nil
+	request.Set, request.Destination = given.variables, render.ArgoCD
+	if given.strict {
+		request.Strict = new(true)
+	}
+	for _, path := range schemas {
+		request.Schemas = append(request.Schemas, tree.Local(path))
+	}
+	return pipeline.Run(ctx, request)
 }
 
 // locate returns the PatchSet's file, bound to the copy of the repository. Argo CD does not name the

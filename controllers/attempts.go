@@ -1,19 +1,20 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
 	"time"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/load"
-	"github.com/patchset-dev/patchset/internal/output/pack"
 )
 
 // attemptUntilDone renders in as many attempts as it takes. One that lacks a source or memory is given
@@ -58,30 +59,27 @@ func (r *reconciliation) awaitDownloads(ctx context.Context, outside *fetcher) e
 	return outside.awaitDownloads(ctx)
 }
 
-// attempt returns nothing if it has to wait for a source.
+// attempt renders once. Its outcome means nothing if it started a download or ran short of memory.
 func (r *reconciliation) attempt(ctx context.Context, outside *fetcher, memory *limit.Memory) (*candidate, error) {
 	if r.past.size == share.Whole {
 		defer r.cache.MakeRoom()()
 		debug.FreeOSMemory() // a child process cannot use what this one merely holds
 	}
 	start := time.Now()
-	job := load.Load(ctx, load.Request{
+	result, err := pipeline.Run(ctx, load.Request{
 		Definition: &definition.Definition{PatchSet: r.patchSet}, Resolve: outside.resolve, Cache: r.cache, Memory: memory, Destination: render.Flux,
 		Cluster: func(group, kind string) (*manifest.Object, error) { return outside.clusterCRD(ctx, group, kind) },
 	})
-	r.metrics.time(stageLoad, start)
-	if outside.awaited != nil || memory.RanShort() {
-		return nil, nil
-	}
-	start = time.Now()
-	result := pack.Result(render.Render(ctx, job))
-	r.metrics.time(stageRender, start)
+	var made *candidate
 	switch {
-	case outside.failed != nil:
-		return nil, outside.failed
+	case err != nil:
+		err = retry(v1alpha1.RenderFailedReason, "%w", err)
 	case result.Diagnostics.Failed():
-		return nil, stall(v1alpha1.RenderFailedReason, "%w", result.Diagnostics.Only(diag.Error))
+		r.metrics.observeRun(start, result.LoadTime)
+		err = stall(v1alpha1.RenderFailedReason, "%w", result.Diagnostics.Only(diag.Error))
+	default:
+		r.metrics.observeRun(start, result.LoadTime)
+		made, err = r.prepare(result)
 	}
-	defer r.metrics.time(stagePack, time.Now())
-	return r.prepare(result, job.Usage.Apart())
+	return made, cmp.Or(outside.crdErr, err)
 }

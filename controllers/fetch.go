@@ -11,15 +11,16 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
+	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/source"
+	"github.com/patchset-dev/patchset/internal/input/temporary"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
 // errNotFetched ends an attempt that needs a source which is not there yet.
 var errNotFetched = errors.New("it is still being fetched")
 
-// fetcher gives one render what it asks for from outside, and remembers what went wrong on the way,
-// which unlike a fault in a patch may pass.
+// fetcher gives one render its sources and the cluster's CRDs.
 type fetcher struct {
 	*Reconciler
 	inputs *inputs
@@ -28,8 +29,9 @@ type fetcher struct {
 	// joined has each download that the render has needed, and awaited those that it has yet to wait for.
 	joined  map[source.Key]*transfer
 	awaited []*transfer
-	groups  []string
-	failed  error
+	// groups are those in which a CRD was looked up. crdErr is the first lookup that failed, which is worth a retry.
+	groups []string
+	crdErr error
 }
 
 func (f *fetcher) close() {
@@ -38,12 +40,12 @@ func (f *fetcher) close() {
 	}
 }
 
-func (f *fetcher) resolve(_ context.Context, key source.Key) (tree.Entry, error) {
+func (f *fetcher) resolve(_ context.Context, key source.Key) (load.Source, error) {
 	wanted, label := f.inputs.byKey[key], key.Name
 	if key.IsURL() {
 		label = download.Label(key.URL)
 	}
-	return tree.OnDemand(wanted.id, label, func() (string, error) {
+	return load.Source{Root: tree.OnDemand(wanted.id, label, func() (string, error) {
 		f.lock.Lock()
 		defer f.lock.Unlock()
 		if t := f.joined[key]; t != nil {
@@ -51,8 +53,8 @@ func (f *fetcher) resolve(_ context.Context, key source.Key) (tree.Entry, error)
 		}
 		f.joined[key] = f.downloads.join(wanted)
 		f.awaited = append(f.awaited, f.joined[key])
-		return "", errNotFetched
-	}), nil
+		return "", temporary.Mark(errNotFetched)
+	})}, nil
 }
 
 // awaitDownloads waits for those that the last attempt started.
@@ -96,7 +98,7 @@ func (f *fetcher) clusterCRD(ctx context.Context, group, kind string) (*manifest
 	}
 	if err != nil {
 		err = retry(v1alpha1.FetchFailedReason, "reading the cluster's CRD for %s: %w", kind, err)
-		f.failed = cmp.Or(f.failed, err)
+		f.crdErr = cmp.Or(f.crdErr, err)
 	}
 	return crd, err
 }

@@ -91,6 +91,11 @@ func (m *metrics) time(stage string, start time.Time) {
 	m.stages.WithLabelValues(stage).Observe(time.Since(start).Seconds())
 }
 
+func (m *metrics) observeRun(start time.Time, loadTime time.Duration) {
+	m.stages.WithLabelValues(stageLoad).Observe(loadTime.Seconds())
+	m.time(stageRender, start.Add(loadTime))
+}
+
 func (m *metrics) countRender(err error) {
 	result := "success"
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
 	"k8s.io/apimachinery/pkg/types"
@@ -11,11 +12,10 @@ import (
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
-	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/source"
-	"github.com/patchset-dev/patchset/internal/output/pack"
 	"github.com/patchset-dev/patchset/internal/output/publish"
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
@@ -97,9 +97,10 @@ type candidate struct {
 
 func (c *candidate) revision() string { return "latest@" + c.digest }
 
-func (r *reconciliation) prepare(result *pack.Packed, usage *limit.Usage) (*candidate, error) {
+func (r *reconciliation) prepare(result *pipeline.Result) (*candidate, error) {
+	defer r.metrics.time(stagePack, time.Now())
 	made := &candidate{Result: result.Result, digest: result.Manifests.Digest(), baseline: encodeBaseline(result.Baseline(), result.Guard)}
-	err := r.guard(made, usage)
+	err := r.guard(made, result.Usage.Apart())
 	if err == nil {
 		made.archive, err = publish.Archive(result.Manifests)
 	}

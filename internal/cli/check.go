@@ -2,21 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
-	"github.com/patchset-dev/patchset/internal/engine/diag"
-	"github.com/patchset-dev/patchset/internal/engine/limit"
-	"github.com/patchset-dev/patchset/internal/engine/parallel"
-	"github.com/patchset-dev/patchset/internal/input/history"
-	"github.com/patchset-dev/patchset/internal/input/load"
-	"github.com/patchset-dev/patchset/internal/input/project"
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/review/report"
 	"github.com/patchset-dev/patchset/internal/review/view"
 )
@@ -55,24 +44,15 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	repository, err := history.Open(paths[0])
-	c.checkout, c.shared, c.cache = history.Checkout{Repository: repository}, &project.Shared{}, load.NewCache(2*limit.InputBytes)
-	var before *survey
-	if c.since != "" {
-		earlier := c.inputs
-		if err == nil {
-			earlier.checkout, err = c.export(repository)
-			defer os.RemoveAll(earlier.checkout.Dir)
-		}
-		if err != nil {
-			return err
-		}
-		before = newSurvey(earlier, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return isMissing(earlier.checkout, path) }))
-		paths = slices.DeleteFunc(paths, func(path string) bool { return isMissing(c.checkout, path) && !isMissing(earlier.checkout, path) })
+	files, err := c.workspace(cmd).InRepositoryOf(paths[0])
+	if err != nil && c.since != "" {
+		return err
 	}
-	facts, err := c.checkAll(cmd, before, newSurvey(c.inputs, paths))
+	show, erase := progress(cmd)
+	facts, err := files.Check(cmd.Context(), workspace.CheckRequest{Paths: paths, Since: c.since, FailOn: c.failOn, Progress: show})
+	erase()
 	if err == nil {
-		err = write(cmd, c.text(cmd, facts))
+		err = write(cmd, c.text(cmd, facts, files))
 	}
 	if err == nil && !facts.OK {
 		return errShown
@@ -80,85 +60,23 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	return err
 }
 
-func isMissing(checkout history.Checkout, path string) bool {
-	_, err := os.Stat(checkout.Path(path))
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-func (c *checkCommand) checkAll(cmd *cobra.Command, before, now *survey) (*report.Check, error) {
-	pairs := pairPatchSets(before, now)
-	tick, done := progress(cmd, len(pairs))
-	checked := parallel.Map(pairs, func(pair versions) report.Checked {
-		defer tick()
-		return c.checkOne(cmd, before, now, pair)
-	})
-	done()
-	facts := &report.Check{Version: report.FormatVersion, OK: true, Since: c.since}
-	for i, pair := range pairs {
-		// That a file is a library shows only once its users have been read.
-		if !now.isUsed(pair.now) && (pair.now != nil || !before.isUsed(pair.before) && !checked[i].Unused) {
-			facts.PatchSets, facts.OK = append(facts.PatchSets, checked[i]), facts.OK && checked[i].OK
-		}
-	}
-	if len(facts.PatchSets) == 0 {
-		return nil, errors.New("no PatchSet was found; name the directories that have them")
-	}
-	return facts, nil
-}
-
-func (c *checkCommand) checkOne(cmd *cobra.Command, before, now *survey, pair versions) report.Checked {
-	found := cmp.Or(pair.now, pair.before)
-	checked := report.Checked{Name: found.Name, Namespace: found.Namespace, Position: found.At, OK: true, Unused: found.IsLibrary, Diagnostics: diag.List{}}
-	if found.IsLibrary {
-		return checked
-	}
-	result := now.render(cmd, pair.now)
-	if result != nil {
-		checked.OK, checked.Objects = !result.Diagnostics.Failed(), len(result.Output)
-		checked.Diagnostics, checked.Notes = append(checked.Diagnostics, result.Diagnostics...), result.Notes
-	}
-	if before == nil {
-		return checked
-	}
-	var err error
-	if checked.Upgrade, err = report.Since(before.render(cmd, pair.before), result, c.since); err != nil {
-		checked.Diagnostics, checked.Upgrade = append(checked.Diagnostics, diag.From(err, found.At)...), nil
-	}
-	checked.OK = err == nil && !c.fails(checked.Upgrade)
-	return checked
-}
-
 // progress counts on a terminal, and leaves nothing behind.
-func progress(cmd *cobra.Command, total int) (tick, done func()) {
+func progress(cmd *cobra.Command) (show func(done, total int), erase func()) {
 	if !isTerminal(cmd.ErrOrStderr()) {
-		return func() {}, func() {}
+		return func(int, int) {}, func() {}
 	}
 	const clearLine = "\r\x1b[K"
-	var count atomic.Int64
-	return func() { cmd.PrintErrf(clearLine+"checked %d of %d", count.Add(1), total) }, func() { cmd.PrintErr(clearLine) }
+	return func(done, total int) { cmd.PrintErrf(clearLine+"checked %d of %d", done, total) }, func() { cmd.PrintErr(clearLine) }
 }
 
-func (c *checkCommand) text(cmd *cobra.Command, facts *report.Check) string {
+func (c *checkCommand) text(cmd *cobra.Command, facts *report.Check, files *workspace.Workspace) string {
 	switch c.format.value {
 	case formatJSON:
 		return asJSON(facts).String()
 	case formatMarkdown:
 		return view.CheckMarkdown(facts)
 	case formatGitHub:
-		return view.Annotations(facts, c.inRepository)
+		return view.Annotations(facts, files.PathInRepository)
 	}
 	return view.Check(facts, viewOptions(cmd))
-}
-
-func (c *checkCommand) inRepository(file string) string {
-	if info, err := os.Stat(file); err != nil || info.IsDir() {
-		return ""
-	}
-	if c.checkout.Repository == nil {
-		return file
-	}
-	if relative, isInside := c.checkout.Within(file); isInside {
-		return filepath.ToSlash(relative)
-	}
-	return ""
 }

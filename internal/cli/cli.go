@@ -1,11 +1,9 @@
-// Package cli is the commands of the patchset program. Like cmp and controllers it joins input,
-// output and review, none of which imports it.
+// Package cli is the commands of the patchset program. It holds flags and printing; the work is in app.
 package cli
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -13,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/version"
@@ -31,10 +30,13 @@ type Streams struct {
 	Out, Err io.Writer
 }
 
-// usageError is a fault in the command line that a command finds itself.
-type usageError struct{ error }
+// usagef returns a fault in the command line that a command finds itself.
+func usagef(format string, args ...any) error { return workspace.Usagef(format, args...) }
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+func isUsageError(err error) bool {
+	_, isUsage := errors.AsType[workspace.UsageError](err)
+	return isUsage
+}
 
 // errShown fails a command whose output has said why.
 var errShown = errors.New("failed")
@@ -48,7 +50,7 @@ func (f failure) Error() string { return f.cause.Error() }
 func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		err := work(cmd, args)
-		if _, isUsage := errors.AsType[usageError](err); err == nil || isUsage {
+		if err == nil || isUsageError(err) {
 			return err
 		}
 		return failure{err}

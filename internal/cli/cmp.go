@@ -19,11 +19,11 @@ func newCmpCommand() *cobra.Command {
 	}
 	var schemas []string
 	generate := newPluginCommand("generate", "Print the application's manifests", func(cmd *cobra.Command, app cmp.Application) error {
-		result, err := app.Generate(cmd.Context(), localEntries(schemas))
+		result, err := app.Generate(cmd.Context(), schemas)
 		if err != nil {
 			return err
 		}
-		if err := conclude(cmd, result.Result); err != nil {
+		if err := showDiagnostics(cmd, result.Result); err != nil {
 			return err
 		}
 		return writeTo(cmd.OutOrStdout(), result.Manifests)

@@ -3,16 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/app/migrate"
-	"github.com/patchset-dev/patchset/internal/engine/definition"
-	"github.com/patchset-dev/patchset/internal/engine/derive"
-	"github.com/patchset-dev/patchset/internal/engine/limit"
-	"github.com/patchset-dev/patchset/internal/engine/manifest"
-	"github.com/patchset-dev/patchset/internal/engine/render"
-	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
-	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
 func bindWithSecrets(cmd *cobra.Command, allow *bool) {
@@ -20,8 +12,8 @@ func bindWithSecrets(cmd *cobra.Command, allow *bool) {
 }
 
 func newDeriveCommand() *cobra.Command {
-	var d drafts
-	var request derive.Request
+	var in inputs
+	var withSecrets bool
 	cmd := &cobra.Command{
 		Use:   "derive UPSTREAM EDITED",
 		Short: "Print the PatchSet that turns one set of manifests into another",
@@ -30,59 +22,17 @@ func newDeriveCommand() *cobra.Command {
 			"and fails rather than print a wrong one.",
 		Example: "  patchset derive upstream.yaml fork.yaml > patchset.yaml\n  patchset derive base overlays/prod",
 		Args:    cobra.ExactArgs(2),
-		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
-			d.file, d.cache = project.DefaultFile, load.NewCache(limit.InputBytes)
-			if request.Wanted, err = d.objectsAt(cmd, tree.Local(args[1])); err != nil {
-				return err
-			}
-			text, err := migrate.Derived(args[0], request, d.renderer(cmd))
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			drafter := migrate.Drafter{Workspace: in.workspace(cmd), File: project.DefaultFile}
+			derived, err := drafter.Derive(cmd.Context(), args[0], args[1], withSecrets)
 			if err != nil {
 				return err
 			}
-			if err := conclude(cmd, d.renderer(cmd)(text)); err != nil {
-				return err
-			}
-			return write(cmd, text)
+			cmd.PrintErr(derived.Warnings.Text())
+			return write(cmd, derived.Files[0].Text)
 		}),
 	}
-	bindWithSecrets(cmd, &request.WithSecrets)
-	bindRemoteBases(cmd, &d.allowRemoteBases)
+	bindWithSecrets(cmd, &withSecrets)
+	bindRemoteBases(cmd, &in.allowRemoteBases)
 	return cmd
-}
-
-// drafts renders PatchSets that have not been saved.
-type drafts struct {
-	inputs
-	// asSaved has renderAt build a kustomization just as kustomize would.
-	asSaved bool
-}
-
-func (d *drafts) parse(text string) (*project.Project, error) {
-	entry := tree.Local(d.file)
-	return project.Parse(entry, manifest.File{Name: entry.Name, Data: text})
-}
-
-// renderer returns a function that renders a text as if it were the PatchSet's file.
-func (d *drafts) renderer(cmd *cobra.Command) func(text string) *render.Result {
-	return func(text string) *render.Result {
-		read, err := d.parse(text)
-		if err != nil {
-			return render.Render(cmd.Context(), render.Failed(err))
-		}
-		request, _ := d.request(cmd, read)
-		return render.Render(cmd.Context(), load.Load(cmd.Context(), request))
-	}
-}
-
-func (d *drafts) renderAt(cmd *cobra.Command, input tree.Entry, spec v1alpha1.PatchSetSpec) *render.Result {
-	return render.Render(cmd.Context(), load.Load(cmd.Context(), load.Request{
-		Definition: &definition.Definition{PatchSet: &v1alpha1.PatchSet{Spec: spec}}, File: new(tree.Local(d.file)),
-		Main: load.Path(input), AllowRemoteBases: d.allowRemoteBases, AsSaved: d.asSaved,
-	}))
-}
-
-// objectsAt returns the objects of a file or directory, as a PatchSet without patches would output them.
-func (d *drafts) objectsAt(cmd *cobra.Command, input tree.Entry) ([]*manifest.Object, error) {
-	result := d.renderAt(cmd, input, v1alpha1.PatchSetSpec{})
-	return result.Output, conclude(cmd, result)
 }

@@ -2,18 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/render"
-	"github.com/patchset-dev/patchset/internal/input/history"
-	"github.com/patchset-dev/patchset/internal/input/load"
-	"github.com/patchset-dev/patchset/internal/output/pack"
 	"github.com/patchset-dev/patchset/internal/review/report"
 	"github.com/patchset-dev/patchset/internal/review/view"
 )
@@ -55,14 +49,11 @@ func newDiffCommand() *cobra.Command {
 func (d *diffCommand) run(cmd *cobra.Command, args []string) error {
 	d.takeInput(args)
 	compares := d.against != "" || d.since != ""
-	if err := d.checkReview(cmd, compares); err != nil {
+	if err := cmp.Or(d.checkUsage(), d.checkReview(cmd, compares)); err != nil {
 		return err
 	}
 	if d.input == "-" && (d.against == "-" || d.since != "") {
 		return usagef("standard input can be read only once, and so cannot be on both sides")
-	}
-	if compares {
-		d.cache, d.everyValue = load.NewCache(limit.InputBytes), true
 	}
 	compare := d.compareWithUpstream
 	if d.since != "" {
@@ -76,48 +67,39 @@ func (d *diffCommand) run(cmd *cobra.Command, args []string) error {
 	if facts.OK || facts.Upgrade != nil || d.format.value == formatJSON {
 		err = write(cmd, d.text(cmd, facts))
 	}
-	if d.fails(facts.Upgrade) || d.exitCode && differs(facts) {
+	if d.failOn.Fails(facts.Upgrade) || d.exitCode && differs(facts) {
 		failed = cmp.Or(failed, errShown)
 	}
 	return cmp.Or(err, failed)
 }
 
 func (d *diffCommand) compareWithUpstream(cmd *cobra.Command) (*render.Result, *report.Report, error) {
-	current, err := d.render(cmd)
+	files := d.workspace(cmd)
+	current, err := d.render(cmd, files)
 	if err != nil {
 		return nil, nil, err
 	}
-	facts := report.New(current.Result, current.Manifests)
+	facts := reportOn(current.Result)
 	if facts.OK && d.against != "" {
-		facts.Upgrade, err = d.upgrade(cmd, current)
+		facts.Upgrade, err = files.Against(cmd.Context(), d.selection(cmd), current, d.against)
 	} else if facts.OK {
-		err = facts.AddDiffs(current.Result)
+		err = facts.AddDiffs(current.Packed.Result)
 	}
-	return current.Result, facts, err
+	return current.Packed.Result, facts, err
 }
 
 // compareWithCommit leaves the diagnostics to the comparison, which has those that are new.
-func (d *diffCommand) compareWithCommit(cmd *cobra.Command) (_ *render.Result, _ *report.Report, err error) {
-	if d.checkout.Repository, err = history.Open(d.file); err != nil {
-		return nil, nil, err
-	}
-	earlier := d.inputs
-	earlier.checkout, err = d.export(d.checkout.Repository)
-	defer os.RemoveAll(earlier.checkout.Dir)
-	var before, now run
-	if err == nil && !isMissing(earlier.checkout, d.file) {
-		before, err = earlier.render(cmd)
-	}
-	if err == nil && (before.Packed == nil || !isMissing(d.checkout, d.file)) {
-		now, err = d.render(cmd)
-	}
+func (d *diffCommand) compareWithCommit(cmd *cobra.Command) (*render.Result, *report.Report, error) {
+	now, upgrade, err := d.workspace(cmd).Since(cmd.Context(), d.selection(cmd), d.since)
 	if err != nil {
 		return nil, nil, err
 	}
-	shown := cmp.Or(now.Packed, pack.Result(&render.Result{}))
-	facts := report.New(shown.Result, shown.Manifests)
-	facts.Upgrade, err = report.Since(before.result(), now.result(), d.since)
-	return &render.Result{Notes: shown.Notes}, facts, err
+	if now == nil {
+		now = pipeline.Failed(nil) // a deleted PatchSet has neither objects nor diagnostics
+	}
+	facts := reportOn(now)
+	facts.Upgrade = upgrade
+	return &render.Result{Notes: now.Notes}, facts, nil
 }
 
 func differs(facts *report.Report) bool {
@@ -125,28 +107,6 @@ func differs(facts *report.Report) bool {
 		return len(facts.Upgrade.Objects) > 0
 	}
 	return slices.ContainsFunc(facts.Objects, func(object report.Object) bool { return object.Diff != "" })
-}
-
-func (d *diffCommand) upgrade(cmd *cobra.Command, current run) (*report.Upgrade, error) {
-	other := d.inputs
-	main := current.sources.Definition.Spec.SourceRef
-	if _, err := os.Stat(d.against); err == nil || d.against == "-" || main == nil {
-		isPlainName := err == nil && !strings.HasPrefix(d.against, ".") && !filepath.IsAbs(d.against)
-		if isPlainName && current.sources.MainRevision != "" && main != nil && current.sources.HasRef(cmd.Context(), d.against) {
-			return nil, usagef("%[1]s is both a path here and a ref of the source; write ./%[1]s for the path, "+
-				"and for the ref its full name, such as refs/tags/%[1]s, or run from another directory", d.against)
-		}
-		other.input, other.ref = d.against, ""
-	} else {
-		other.input, other.ref, other.againstRef = "", "", d.against
-	}
-	job, _, err := other.load(cmd)
-	if err != nil {
-		return nil, err
-	}
-	strict := job.Strict
-	job.Strict = false
-	return report.NewUpgrade(current.Result, pack.Result(render.Render(cmd.Context(), job)).Result, d.against, strict)
 }
 
 func (d *diffCommand) text(cmd *cobra.Command, facts *report.Report) string {

@@ -60,12 +60,12 @@ func (e *explainCommand) run(cmd *cobra.Command, args []string) error {
 	if err := e.takeArgs(args); err != nil {
 		return err
 	}
-	done, err := e.render(cmd)
+	done, err := e.render(cmd, e.workspace(cmd))
 	if err != nil {
 		return err
 	}
-	facts := report.New(done.Result, done.Manifests)
-	failed := e.finish(cmd, done.Result, func() *report.Report { return facts })
+	facts := reportOn(done.Result)
+	failed := e.finish(cmd, done.Packed.Result, func() *report.Report { return facts })
 	if failed == nil && e.object != "" {
 		if err := facts.Select(e.object, e.field); err != nil {
 			return err

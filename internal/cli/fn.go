@@ -3,13 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/cli/krm"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/tree"
-	"github.com/patchset-dev/patchset/internal/output/pack"
 )
 
 func newFnCommand() *cobra.Command {
@@ -37,18 +38,17 @@ func runFunction(cmd *cobra.Command, schemas []string) error {
 	if err != nil {
 		return err
 	}
-	sources := project.Sources{
-		Project: &project.Project{Definition: input.Definition, File: tree.Local("functionConfig")},
-		Fetcher: newFetcher(cmd),
-	}
-	request := sources.Request()
-	request.Main, request.Schemas = load.Documents(input.Documents), localEntries(schemas)
-	request.Destination = render.KRMFunction
-	result := pack.Result(render.Render(cmd.Context(), load.Load(cmd.Context(), request)))
-	if err := conclude(cmd, result.Result); err != nil {
+	files := workspace.New(workspace.Options{Fetcher: newFetcher(cmd), Schemas: schemas})
+	request, _ := files.Request(&project.Project{Definition: input.Definition, File: tree.Local("functionConfig")})
+	request.Main, request.Destination = load.Documents(input.Documents), render.KRMFunction
+	result, err := pipeline.Run(cmd.Context(), request)
+	if err != nil {
 		return err
 	}
-	output, err := krm.Write(result)
+	if err := showDiagnostics(cmd, result.Result); err != nil {
+		return err
+	}
+	output, err := krm.Write(result.Packed)
 	if err != nil {
 		return err
 	}

@@ -21,14 +21,11 @@ func newImagesCommand() *cobra.Command {
 	format := bindFormat(cmd, formatText, formatJSON)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		in.takeInput(args)
-		done, err := in.render(cmd)
+		done, err := in.renderOrFail(cmd)
 		if err != nil {
 			return err
 		}
-		if err := in.finish(cmd, done.Result, reportOn(done.Packed)); err != nil {
-			return err
-		}
-		list, err := report.ImagesOf(done.Result)
+		list, err := report.ImagesOf(done.Packed.Result)
 		if err != nil {
 			return err
 		}

@@ -1,22 +1,21 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/app/migrate"
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
-	"github.com/patchset-dev/patchset/internal/engine/limit"
-	"github.com/patchset-dev/patchset/internal/engine/manifest"
-	"github.com/patchset-dev/patchset/internal/input/helm"
 	"github.com/patchset-dev/patchset/internal/input/project"
-	"github.com/patchset-dev/patchset/internal/input/tree"
+	"github.com/patchset-dev/patchset/internal/review/report"
+	"github.com/patchset-dev/patchset/internal/review/view"
 )
 
 type initCommand struct {
-	drafts
+	inputs
 	kustomization, helmRelease string
 	exact, withSecrets         bool
 }
@@ -48,71 +47,70 @@ func newInitCommand() *cobra.Command {
 }
 
 func (i *initCommand) run(cmd *cobra.Command, args []string) error {
-	input := strings.Join(args, "")
-	switch {
-	case i.exact && i.kustomization == "", i.withSecrets && !i.exact:
-		return usagef("--exact goes with --from-kustomization, and --with-secrets with --exact")
-	case i.kustomization != "":
-		return i.migrate(cmd, input)
-	case i.helmRelease != "" && input != "":
-		return usagef("--from-helmrelease takes no INPUT: the HelmRelease names its chart")
-	case i.helmRelease != "":
-		return i.migrateRelease(cmd)
-	case input == "" || input == "-":
-		return usagef("init needs manifests, a chart, --from-kustomization DIR or --from-helmrelease FILE")
-	case helm.IsChart(tree.Local(input)):
-		return i.startFromChart(cmd, input)
-	}
-	objects, err := i.objectsAt(cmd, tree.Local(input))
+	drafter := &migrate.Drafter{Workspace: i.workspace(cmd), File: i.file}
+	migration, err := i.draft(cmd.Context(), drafter, strings.Join(args, ""))
 	if err != nil {
 		return err
 	}
-	file, err := migrate.ForManifests(i.file, input, objects)
-	if err != nil {
-		return err
-	}
-	return create(cmd, []migrate.File{file})
-}
-
-// startFromChart writes the file even if the chart does not render yet: what it lacks goes in that file.
-func (i *initCommand) startFromChart(cmd *cobra.Command, path string) error {
-	if _, err := helm.Read(tree.Local(path), false, limit.NewUsage()); err != nil {
-		return err
-	}
-	name := migrate.NameAfter(path)
-	result := i.renderAt(cmd, tree.Local(path), v1alpha1.PatchSetSpec{Helm: &v1alpha1.Helm{Namespace: name, ReleaseName: name}})
-	var objects []*manifest.Object
-	for _, history := range result.Objects {
-		objects = append(objects, history.Upstream)
-	}
-	file, err := migrate.ForChart(i.file, path, objects)
-	if err == nil {
-		err = create(cmd, []migrate.File{file})
-	}
-	if err == nil && result.Diagnostics.Failed() {
-		cmd.Println("before it renders, settle this in " + i.file + ":\n" + result.Diagnostics.Only(diag.Error).Error())
-	}
-	return err
-}
-
-func (i *initCommand) migrateRelease(cmd *cobra.Command) error {
-	migration, err := migrate.FromHelmRelease(i.file, i.helmRelease)
-	if err == nil {
-		err = create(cmd, migration.Files)
-	}
-	if err != nil {
-		return err
-	}
-	for _, left := range migration.Left {
-		cmd.Println("not carried over:", diag.Printable(left))
-	}
-	return nil
-}
-
-func create(cmd *cobra.Command, files []migrate.File) error {
-	written, err := migrate.Create(files)
+	cmd.PrintErr(migration.Warnings.Text())
+	written, err := migrate.Create(migration.Files)
 	for _, path := range written {
 		cmd.Println("wrote", path)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	for _, remark := range migration.Remarks {
+		cmd.Println(remark)
+	}
+	if len(migration.Left) > 0 {
+		cmd.Println("not carried over:", diag.Printable(strings.Join(migration.Left, ", ")))
+	}
+	if migration.Derived > 0 {
+		cmd.Println("derived to close the gap:", diag.Count(migration.Derived, "step"))
+	}
+	if i.kustomization == "" {
+		return nil
+	}
+	return showComparison(cmd, drafter, migration)
+}
+
+func (i *initCommand) draft(ctx context.Context, drafter *migrate.Drafter, input string) (migrate.Migration, error) {
+	var err error
+	switch {
+	case i.exact && i.kustomization == "", i.withSecrets && !i.exact:
+		err = usagef("--exact goes with --from-kustomization, and --with-secrets with --exact")
+	case i.kustomization != "":
+		return drafter.FromKustomization(ctx, migrate.Kustomization{Path: i.kustomization, Input: input, Exact: i.exact, WithSecrets: i.withSecrets})
+	case i.helmRelease != "" && input != "":
+		err = usagef("--from-helmrelease takes no INPUT: the HelmRelease names its chart")
+	case i.helmRelease != "":
+		return migrate.FromHelmRelease(i.file, i.helmRelease)
+	case input == "" || input == workspace.Stdin:
+		err = usagef("init needs manifests, a chart, --from-kustomization DIR or --from-helmrelease FILE")
+	default:
+		return drafter.FromInput(ctx, input)
+	}
+	return migrate.Migration{}, err
+}
+
+// showComparison says how the saved PatchSet's result compares with kustomize's.
+func showComparison(cmd *cobra.Command, drafter *migrate.Drafter, migration migrate.Migration) error {
+	if migration.Reference == nil {
+		return write(cmd, "the results were not compared: add the source to the file, or give its directory as INPUT\n")
+	}
+	result := drafter.Render(cmd.Context(), migration.Files[0].Text)
+	if err := showDiagnostics(cmd, result); err != nil {
+		cmd.Println("the results differ: kustomize builds this, but the PatchSet has errors to fix; --exact does that")
+		return err
+	}
+	different, err := report.Compare(migration.Reference, result.Output)
+	if err != nil {
+		return err
+	}
+	if len(different) == 0 {
+		return write(cmd, "kustomize and the PatchSet give the same objects\n")
+	}
+	return write(cmd, "the results differ in "+diag.Count(len(different), "object")+"; --exact would close that:\n"+
+		view.Diff(different, view.Sides{Before: "kustomize", After: "patchset"}, viewOptions(cmd)))
 }

@@ -5,49 +5,39 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/patchset-dev/patchset/internal/engine/render"
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
-	"github.com/patchset-dev/patchset/internal/input/history"
-	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
-	"github.com/patchset-dev/patchset/internal/input/tree"
-	"github.com/patchset-dev/patchset/internal/output/pack"
+	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
 // inputs are the arguments that say what to render. Every command that renders has them.
 type inputs struct {
 	file, input, ref, report string
-	sources, schemas, set    []string
+	sources, set             pairs
+	schemas                  []string
 	strict, allowRemoteBases bool
-	// outputs are further files that the command writes.
-	outputs []string
-	// againstRef is the ref of a second render, and cache what the two share. Both are optional.
-	againstRef string
-	cache      *load.Cache
-	// checkout is where the files are read from, and shared what many PatchSets share. Both are optional.
-	checkout history.Checkout
-	shared   *project.Shared
-	// everyValue asks which of a chart's values go unread.
-	everyValue bool
+	// output is a further file that the command writes.
+	output string
 }
 
 func (in *inputs) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&in.file, "file", "f", project.DefaultFile, "the `FILE` with the PatchSet")
 	flags.StringVar(&in.ref, "ref", "", "take the main source at this branch, tag, commit or chart version (`REF`)")
-	flags.StringArrayVar(&in.set, "set", nil, "give a variable a value: `NAME=VALUE`")
+	flags.StringArrayVar((*[]string)(&in.set), "set", nil, "give a variable a value: `NAME=VALUE`")
 	flags.StringVar(&in.report, "report", "", "write a JSON report to `FILE`, even if the render fails")
 	in.bindCommon(cmd)
 }
 
 // bindCommon binds the flags that also make sense for many PatchSets at once.
 func (in *inputs) bindCommon(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&in.sources, "source", nil, "read a source from a directory: `[KIND/]NAME=DIR`")
+	cmd.Flags().StringArrayVar((*[]string)(&in.sources), "source", nil, "read a source from a directory: `[KIND/]NAME=DIR`")
 	bindSchemas(cmd, &in.schemas)
 	cmd.Flags().BoolVar(&in.strict, "strict", false, "treat warnings as errors")
 	bindRemoteBases(cmd, &in.allowRemoteBases)
@@ -68,95 +58,59 @@ func (in *inputs) takeInput(args []string) {
 	}
 }
 
-func pairs(flag string, values []string) (map[string]string, error) {
-	parsed := map[string]string{}
-	for _, pair := range values {
-		name, value, found := strings.Cut(pair, "=")
-		if !found || name == "" {
-			return nil, usagef("--%s needs a name, an = and a value", flag) // the text given may be a secret
-		}
-		parsed[name] = value
-	}
-	return parsed, nil
-}
+// pairs are the values of a flag that takes NAME=VALUE.
+type pairs []string
 
-func localEntries(paths []string) []tree.Entry { return entriesOf(history.Checkout{}, paths) }
-
-func entriesOf(checkout history.Checkout, paths []string) []tree.Entry {
-	var entries []tree.Entry
-	for _, path := range paths {
-		if path != "" {
-			entries = append(entries, checkout.Entry(path))
+func (p pairs) check(flag string) error {
+	for _, pair := range p {
+		if strings.Index(pair, "=") < 1 {
+			return usagef("--%s needs a name, an = and a value", flag) // the text given may be a secret
 		}
 	}
-	return entries
+	return nil
 }
 
-// run is one render, and what it was made from.
-type run struct {
-	*pack.Packed
-	sources *project.Sources
-}
-
-// result returns nil for no run.
-func (r run) result() *render.Result {
-	if r.Packed == nil {
-		return nil
+func (p pairs) byName() map[string]string {
+	values := map[string]string{}
+	for _, pair := range p {
+		name, value, _ := strings.Cut(pair, "=")
+		values[name] = value
 	}
-	return r.Result
+	return values
 }
 
-// render returns an error only for wrong usage. Any other fault is in the result, and so in the report.
-func (in *inputs) render(cmd *cobra.Command) (run, error) {
-	job, sources, err := in.load(cmd)
-	if err != nil {
-		return run{}, err
-	}
-	return run{Packed: pack.Result(render.Render(cmd.Context(), job)), sources: sources}, nil
+func (in *inputs) checkUsage() error { return cmp.Or(in.sources.check("source"), in.set.check("set")) }
+
+func (in *inputs) workspace(cmd *cobra.Command) *workspace.Workspace {
+	return workspace.New(workspace.Options{
+		Fetcher: newFetcher(cmd), Dirs: in.sources.byName(), Set: in.set.byName(), Schemas: in.schemas, Outputs: []string{in.output, in.report},
+		Strict: in.strict, AllowRemoteBases: in.allowRemoteBases,
+	})
 }
 
-// checkUsage finds the faults of the flags that need no file.
-func (in *inputs) checkUsage() error {
-	_, dirsErr := pairs("source", in.sources)
-	_, valuesErr := pairs("set", in.set)
-	return cmp.Or(dirsErr, valuesErr)
+func (in *inputs) selection(cmd *cobra.Command) workspace.Selection {
+	return workspace.Selection{File: in.file, Input: in.input, Ref: in.ref, Reader: cmd.InOrStdin()}
 }
 
-func (in *inputs) load(cmd *cobra.Command) (*render.Job, *project.Sources, error) {
+// render returns an error only for wrong usage. Any other failure is in the result, and so in the report.
+func (in *inputs) render(cmd *cobra.Command, files *workspace.Workspace) (workspace.Rendered, error) {
 	if err := in.checkUsage(); err != nil {
-		return nil, nil, err
+		return workspace.Rendered{}, err
 	}
-	read, err := project.Read(in.checkout.Entry(in.file))
-	if err != nil {
-		return render.Failed(err), nil, nil
+	rendered, err := files.Render(cmd.Context(), in.selection(cmd))
+	if err != nil && !isUsageError(err) {
+		return workspace.Rendered{Result: pipeline.Failed(err)}, nil
 	}
-	request, sources := in.request(cmd, read)
-	_, mainIsDir := sources.Dirs.For(read.MainKey())
-	if in.ref != "" && (read.Definition.Spec.SourceRef == nil || in.input != "" || mainIsDir) {
-		return nil, nil, usagef("a ref is for a main source that is fetched: a GitRepository, OCIRepository or HelmChart in %s, without INPUT or --source", in.file)
-	}
-	return load.Load(cmd.Context(), request), sources, nil
+	return rendered, err
 }
 
-// request takes it that checkUsage has passed.
-func (in *inputs) request(cmd *cobra.Command, read *project.Project) (load.Request, *project.Sources) {
-	dirs, _ := pairs("source", in.sources)
-	for name, dir := range dirs {
-		dirs[name] = in.checkout.Path(dir)
+// renderOrFail shows the diagnostics and writes the report. It fails unless there are manifests.
+func (in *inputs) renderOrFail(cmd *cobra.Command) (workspace.Rendered, error) {
+	rendered, err := in.render(cmd, in.workspace(cmd))
+	if err != nil {
+		return rendered, err
 	}
-	sources := &project.Sources{
-		Project: read, Fetcher: newFetcher(cmd), Dirs: dirs, Ref: cmp.Or(in.againstRef, in.ref), Checkout: in.checkout.Root, Shared: in.shared,
-	}
-	request := sources.Request()
-	request.Set, _ = pairs("set", in.set)
-	request.Schemas, request.Outputs = entriesOf(in.checkout, in.schemas), entriesOf(in.checkout, append(slices.Clip(in.outputs), in.report))
-	request.Strict, request.AllowRemoteBases, request.Cache, request.EveryValue = in.strict, in.allowRemoteBases, in.cache, in.everyValue
-	if in.input == "-" {
-		request.Main = load.Stdin{Reader: cmd.InOrStdin()}
-	} else if in.input != "" {
-		request.Main = load.Path(in.checkout.Entry(in.input))
-	}
-	return request, sources
+	return rendered, in.finish(cmd, rendered.Packed.Result, func() *report.Report { return reportOn(rendered.Result) })
 }
 
 func newFetcher(cmd *cobra.Command) *fetch.Fetcher {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/render"
-	"github.com/patchset-dev/patchset/internal/output/pack"
 	"github.com/patchset-dev/patchset/internal/review/report"
 	"github.com/patchset-dev/patchset/internal/review/view"
 )
@@ -54,8 +54,8 @@ func viewOptions(cmd *cobra.Command) view.Options {
 	return view.Options{Color: isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-// conclude shows a render's diagnostics, and fails if one is an error.
-func conclude(cmd *cobra.Command, result *render.Result) error {
+// showDiagnostics shows a render's diagnostics, and fails if one is an error.
+func showDiagnostics(cmd *cobra.Command, result *render.Result) error {
 	cmd.PrintErr(result.Diagnostics.Text() + result.Notes.Text())
 	if result.Diagnostics.Failed() {
 		return errShown
@@ -63,9 +63,9 @@ func conclude(cmd *cobra.Command, result *render.Result) error {
 	return nil
 }
 
-// finish is conclude, and writes --report. The report is made only if it is asked for.
+// finish is showDiagnostics, and writes --report. The report is made only if it is asked for.
 func (in *inputs) finish(cmd *cobra.Command, result *render.Result, facts func() *report.Report) error {
-	failed := conclude(cmd, result)
+	failed := showDiagnostics(cmd, result)
 	if in.report != "" {
 		if err := writeFile(in.report, asJSON(facts())); err != nil {
 			return err
@@ -74,8 +74,8 @@ func (in *inputs) finish(cmd *cobra.Command, result *render.Result, facts func()
 	return failed
 }
 
-func reportOn(packed *pack.Packed) func() *report.Report {
-	return func() *report.Report { return report.New(packed.Result, packed.Manifests) }
+func reportOn(result *pipeline.Result) *report.Report {
+	return report.New(result.Result, result.Manifests)
 }
 
 func asJSON[Facts *report.Report | *report.Images | *report.Check](facts Facts) *bytes.Buffer {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/patchset-dev/patchset/internal/app/workspace"
+	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 	"github.com/patchset-dev/patchset/internal/output/publish"
 )
 
@@ -40,21 +42,21 @@ func (p *publishCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	destination, err := publish.ParseDestination(args[0], p.insecure)
 	if err != nil {
-		return usageError{err}
+		return workspace.UsageError{Err: err}
 	}
 	p.takeInput(args[1:])
-	done, err := p.render(cmd)
+	done, err := p.renderOrFail(cmd)
 	if err != nil {
 		return err
 	}
-	if err := p.finish(cmd, done.Result, reportOn(done.Packed)); err != nil {
-		return err
+	if strings.Contains(p.sourceURL, "://") { // a remote's URL in CI often holds a token
+		p.sourceURL = download.Redact(p.sourceURL)
 	}
 	// What was not fetched has no address and no revision but its own content.
-	local := "patchset:" + done.sources.Definition.Name
+	local := "patchset:" + done.Sources.Definition.Name
 	digest, err := publish.Push(cmd.Context(), destination, done.Manifests, map[string]string{
-		publish.SourceAnnotation:   cmp.Or(p.sourceURL, done.sources.MainURL, local),
-		publish.RevisionAnnotation: cmp.Or(p.revision, done.sources.MainRevision, done.Manifests.Digest()),
+		publish.SourceAnnotation:   cmp.Or(p.sourceURL, done.Sources.MainURL, local),
+		publish.RevisionAnnotation: cmp.Or(p.revision, done.Sources.MainRevision, done.Manifests.Digest()),
 	})
 	if err != nil {
 		return err

@@ -23,13 +23,10 @@ func newRenderCommand() *cobra.Command {
 			in.takeInput(args)
 			file := filepath.Join(dir, publish.FileName)
 			if dir != "" {
-				in.outputs = []string{file}
+				in.output = file
 			}
-			done, err := in.render(cmd)
+			done, err := in.renderOrFail(cmd)
 			if err != nil {
-				return err
-			}
-			if err := in.finish(cmd, done.Result, reportOn(done.Packed)); err != nil {
 				return err
 			}
 			if dir != "" {

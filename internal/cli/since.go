@@ -1,21 +1,20 @@
 package cli
 
 import (
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
-	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
 // review is the flags of the commands that compare with an earlier commit.
 type review struct {
 	since  string
-	failOn []string
+	failOn workspace.FailOn
 }
 
 func verdictNames() []string {
@@ -28,7 +27,7 @@ func verdictNames() []string {
 
 func (r *review) bindReview(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&r.since, "since", "", "compare with the result at this commit (`REF`) of the repository")
-	cmd.Flags().StringSliceVar(&r.failOn, "fail-on", nil, "exit 1 if a patch has this `VERDICT`: "+strings.Join(verdictNames(), ", "))
+	cmd.Flags().StringSliceVar((*[]string)(&r.failOn), "fail-on", nil, "exit 1 if a patch has this `VERDICT`: "+strings.Join(verdictNames(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(verdictNames(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
@@ -45,20 +44,4 @@ func (r *review) checkReview(cmd *cobra.Command, compares bool) error {
 		return usagef("--fail-on needs a comparison, such as --since REF")
 	}
 	return nil
-}
-
-// fails reports whether a comparison is to give exit 1.
-func (r *review) fails(upgrade *report.Upgrade) bool {
-	return upgrade != nil && (!upgrade.OK || slices.ContainsFunc(upgrade.Patches, func(patch report.PatchUpgrade) bool {
-		return slices.Contains(r.failOn, string(patch.Verdict))
-	}))
-}
-
-// export returns a copy of the commit, which the caller must remove.
-func (r *review) export(repository *history.Repository) (history.Checkout, error) {
-	dir, err := os.MkdirTemp("", "patchset-since-")
-	if err == nil {
-		err = repository.Export(r.since, dir)
-	}
-	return history.Checkout{Repository: repository, Dir: dir}, err
 }

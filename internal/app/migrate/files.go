@@ -60,8 +60,8 @@ func (f File) create() error {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// NameAfter returns the name of a PatchSet for a file or directory, without an archive's version.
-func NameAfter(path string) string {
+// nameAfter returns the name of a PatchSet for a file or directory, without an archive's version.
+func nameAfter(path string) string {
 	absolute, _ := filepath.Abs(path) // without one, the default name will do
 	base := strings.TrimSuffix(filepath.Base(absolute), filepath.Ext(absolute))
 	if filepath.Ext(absolute) == ".tgz" {
@@ -71,8 +71,8 @@ func NameAfter(path string) string {
 }
 
 // document returns a PatchSet that is named after a path, with its line for editors.
-func document(namesake string, spec *node.Node) string {
-	return documentWith(node.StringMap(map[string]string{"name": NameAfter(namesake)}), spec)
+func document(path string, spec *node.Node) string {
+	return documentWith(node.StringMap(map[string]string{"name": nameAfter(path)}), spec)
 }
 
 func documentWith(metadata, spec *node.Node) string {
@@ -96,7 +96,7 @@ func relativeTo(file, path string) *node.Node {
 // Derived returns a PatchSet that reads upstream, and gives the objects that are wanted.
 func Derived(upstream string, request derive.Request, renderText func(string) *render.Result) (string, error) {
 	text := func(spec *node.Node) string {
-		return object(v1alpha1.APIVersion, v1alpha1.Kind, metadataOf(NameAfter(upstream), ""), inOrder(spec))
+		return object(v1alpha1.APIVersion, v1alpha1.Kind, metadataOf(nameAfter(upstream), ""), inOrder(spec))
 	}
 	request.Render = func(spec *node.Node) *render.Result { return renderText(text(spec)) }
 	spec, err := request.Complete(node.StringMap(map[string]string{"path": filepath.ToSlash(upstream)}))

@@ -12,15 +12,15 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
-// FluxKustomization is a Flux Kustomization, and its source if that shares its file.
-type FluxKustomization struct {
+// fluxKustomization is a Flux Kustomization, and its source if that shares its file.
+type fluxKustomization struct {
 	*manifest.Object
 	spec   *node.Node
 	source *manifest.Object
 }
 
-// ReadFluxKustomization returns the one in a file, or nil for a kustomization of kustomize's own.
-func ReadFluxKustomization(file string) (*FluxKustomization, error) {
+// readFluxKustomization returns the one in a file, or nil for a kustomization of kustomize's own.
+func readFluxKustomization(file string) (*fluxKustomization, error) {
 	objects, err := readObjects(file)
 	found := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return object.Group != "kustomize.toolkit.fluxcd.io" })
 	switch {
@@ -31,7 +31,7 @@ func ReadFluxKustomization(file string) (*FluxKustomization, error) {
 	case len(found) != 1:
 		return nil, fmt.Errorf("%s has %s; name a file that has one, or a kustomization's directory", file, diag.Count(len(found), "Flux Kustomization"))
 	}
-	k := &FluxKustomization{Object: found[0], spec: found[0].Header().Get("spec")}
+	k := &fluxKustomization{Object: found[0], spec: found[0].Header().Get("spec")}
 	for _, object := range objects {
 		if ref := k.spec.Get("sourceRef"); object.Kind == ref.Get("kind").Value() && object.Name == ref.Get("name").Value() {
 			k.source = object
@@ -40,24 +40,24 @@ func ReadFluxKustomization(file string) (*FluxKustomization, error) {
 	return k, nil
 }
 
-// Path returns the path inside the source.
-func (k *FluxKustomization) Path() string { return filepath.Join(".", k.spec.Get("path").Value()) }
+// path returns the path inside the source.
+func (k *fluxKustomization) path() string { return filepath.Join(".", k.spec.Get("path").Value()) }
 
-// Unpatched returns a PatchSet that only reads what the Kustomization does.
-func (k *FluxKustomization) Unpatched() string {
-	text := documentWith(metadataOf(k.Name, k.Namespace), node.NewMap().With("sourceRef", k.sourceRef()).With("path", node.NewString(filepath.ToSlash(k.Path()))))
+// unpatched returns a PatchSet that only reads what the Kustomization does.
+func (k *fluxKustomization) unpatched() string {
+	text := documentWith(metadataOf(k.Name, k.Namespace), node.NewMap().With("sourceRef", k.sourceRef()).With("path", node.NewString(filepath.ToSlash(k.path()))))
 	if k.source != nil {
 		text += "---\n" + k.source.Text()
 	}
 	return text
 }
 
-func (k *FluxKustomization) sourceRef() *node.Node {
+func (k *fluxKustomization) sourceRef() *node.Node {
 	return k.spec.Get("sourceRef").With("apiVersion", nil)
 }
 
 // asKustomization returns the fields of kustomize's that do what the Kustomization does to its path.
-func (k *FluxKustomization) asKustomization() *node.Node {
+func (k *fluxKustomization) asKustomization() *node.Node {
 	root := node.NewMap().With("namespace", k.spec.Get("targetNamespace"))
 	for _, name := range []string{"components", "namePrefix", "nameSuffix", "patches", "images"} {
 		root = root.With(name, k.spec.Get(name))
@@ -69,20 +69,20 @@ func (k *FluxKustomization) asKustomization() *node.Node {
 	return root
 }
 
-// ReadFlux makes the overlay a Flux Kustomization, whose source is in the directory top.
-func (o *Overlay) ReadFlux(k *FluxKustomization, top string) {
-	o.dir, o.root, o.metadata, o.sourceRef, o.top = filepath.Join(top, k.Path()), k.asKustomization(), metadataOf(k.Name, k.Namespace), k.sourceRef(), top
-	if o.Input = o.dir; k.source != nil {
+// readFlux makes the overlay a Flux Kustomization, whose source is in the directory top.
+func (o *overlay) readFlux(k *fluxKustomization, top string) {
+	o.dir, o.root, o.metadata, o.sourceRef, o.top = filepath.Join(top, k.path()), k.asKustomization(), metadataOf(k.Name, k.Namespace), k.sourceRef(), top
+	if o.input = o.dir; k.source != nil {
 		o.sources = []string{k.source.Text()}
 	}
 }
 
-// WriteReference writes a kustomization into a directory that builds what Flux would of the objects at its path.
-func (k *FluxKustomization) WriteReference(dir, top string, objects []*manifest.Object) error {
+// writeReference writes a kustomization into a directory that builds what Flux would of the objects at its path.
+func (k *fluxKustomization) writeReference(dir, top string, objects []*manifest.Object) error {
 	file := File{Path: filepath.Join(dir, "kustomization.yaml")}
 	root := k.asKustomization().With("components", nil).Appending("resources", node.NewString("objects.yaml"))
 	for _, component := range k.spec.Get("components").Strings() {
-		root = root.Appending("components", relativeTo(file.Path, filepath.Join(top, k.Path(), component)))
+		root = root.Appending("components", relativeTo(file.Path, filepath.Join(top, k.path(), component)))
 	}
 	file.Text = root.YAML()
 	return errors.Join(file.create(), File{Path: filepath.Join(dir, "objects.yaml"), Text: manifest.Write(objects).String()}.create())

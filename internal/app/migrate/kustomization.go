@@ -19,23 +19,14 @@ import (
 // baseDir holds a kustomization that only gathers remote resources, which a PatchSet cannot name.
 const baseDir = "patchset-base"
 
-// Migration is a PatchSet made from a kustomization or a HelmRelease.
-type Migration struct {
-	// Files starts with the PatchSet's.
-	Files []File
-	// Left names the fields that could not be carried over, and Derived counts what makes up for that.
-	Left    []string
-	Derived int
-}
-
-// Overlay is a kustomization that is to become a PatchSet.
-type Overlay struct {
-	// File is where the PatchSet is to be saved.
-	File string
-	// Render renders a PatchSet's text as if it were saved there.
-	Render func(text string) *render.Result
-	// Input, if not empty, is read instead of the kustomization's resources.
-	Input string
+// overlay is a kustomization that is to become a PatchSet.
+type overlay struct {
+	// file is where the PatchSet is to be saved.
+	file string
+	// renderText renders a PatchSet's text as if it were saved there.
+	renderText func(text string) *render.Result
+	// input, if not empty, is read instead of the kustomization's resources.
+	input string
 
 	dir  string
 	root *node.Node
@@ -55,18 +46,18 @@ type layer struct {
 
 type migrator struct {
 	Migration
-	*Overlay
+	*overlay
 	layers []layer
-	// input is what the resources give, without any patch.
-	input *render.Result
-	spec  *node.Node
+	// upstream is what the resources give, without any patch.
+	upstream *render.Result
+	spec     *node.Node
 	// remotes is the kustomization of baseDir, and scratch where it lies until the PatchSet is saved.
 	remotes, scratch string
 }
 
-// ReadKustomization makes the overlay the kustomization in a directory.
-func (o *Overlay) ReadKustomization(dir string) (err error) {
-	o.dir, o.metadata = dir, metadataOf(NameAfter(dir), "")
+// readKustomization makes the overlay the kustomization in a directory.
+func (o *overlay) readKustomization(dir string) (err error) {
+	o.dir, o.metadata = dir, metadataOf(nameAfter(dir), "")
 	o.root, err = readKustomization(dir)
 	return err
 }
@@ -110,16 +101,16 @@ func (l layer) local(reference string) (string, bool) {
 	return path, err == nil
 }
 
-// Migrate carries the overlay over. With exact, it adds what is needed to give those very objects.
-func (o *Overlay) Migrate(exact *derive.Request) (_ Migration, err error) {
-	m := &migrator{Overlay: o}
+// migrate carries the overlay over. With exact, it adds what is needed to give those very objects.
+func (o *overlay) migrate(start Migration, exact *derive.Request) (_ Migration, err error) {
+	m := &migrator{Migration: start, overlay: o}
 	m.addLayers(layer{o.dir, o.root}, 0)
 	err = m.addInputs()
 	defer os.RemoveAll(m.scratch)
 	if err != nil {
 		return Migration{}, err
 	}
-	m.input = m.render(m.spec)
+	m.upstream = m.render(m.spec)
 	inputs := m.spec
 	for _, each := range m.layers {
 		m.addPatches(each)
@@ -137,7 +128,7 @@ func (o *Overlay) Migrate(exact *derive.Request) (_ Migration, err error) {
 func (m *migrator) text(spec *node.Node) string { return documentWith(m.metadata, inOrder(spec)) }
 
 func (m *migrator) render(spec *node.Node) *render.Result {
-	return m.Render(strings.Join(append([]string{m.text(spec)}, m.sources...), "---\n"))
+	return m.renderText(strings.Join(append([]string{m.text(spec)}, m.sources...), "---\n"))
 }
 
 func (m *migrator) finish() Migration {
@@ -150,10 +141,10 @@ func (m *migrator) finish() Migration {
 		text += "  # " + remark + ": " + diag.Printable(strings.Join(m.Left, ", ")) + "\n"
 	}
 	if m.remotes != "" {
-		text = strings.ReplaceAll(text, relativeTo(m.File, m.scratch).String(), baseDir)
-		m.Files = []File{{Path: filepath.Join(filepath.Dir(m.File), baseDir, "kustomization.yaml"), Text: m.remotes}}
+		text = strings.ReplaceAll(text, relativeTo(m.file, m.scratch).String(), baseDir)
+		m.Files = []File{{Path: filepath.Join(filepath.Dir(m.file), baseDir, "kustomization.yaml"), Text: m.remotes}}
 	}
-	m.Files = append([]File{{Path: m.File, Text: strings.Join(append([]string{text}, m.sources...), "---\n")}}, m.Files...)
+	m.Files = append([]File{{Path: m.file, Text: strings.Join(append([]string{text}, m.sources...), "---\n")}}, m.Files...)
 	return m.Migration
 }
 
@@ -181,7 +172,7 @@ func (m *migrator) addLayers(l layer, depth int) {
 // location returns a path as the PatchSet must write it.
 func (m *migrator) location(path string) *node.Node {
 	if m.sourceRef == nil {
-		return node.NewMap().With("path", relativeTo(m.File, path))
+		return node.NewMap().With("path", relativeTo(m.file, path))
 	}
 	return node.NewMap().With("sourceRef", m.sourceRef).With("path", relativeTo(filepath.Join(m.top, "file"), path))
 }
@@ -190,8 +181,8 @@ func (m *migrator) addInputs() (err error) {
 	var locations, remotes []*node.Node
 	last := len(m.layers) - 1
 	for i, each := range slices.Concat(m.layers[last:], m.layers[:last]) {
-		if i == 0 && m.Input != "" {
-			locations = append(locations, m.location(m.Input))
+		if i == 0 && m.input != "" {
+			locations = append(locations, m.location(m.input))
 			continue
 		}
 		for _, resource := range slices.Concat(each.field("resources").Elements(), each.field("bases").Elements()) {

@@ -37,8 +37,8 @@ const containerExamples = `
   # podSecurity: {level: restricted, fix: true}
 `
 
-// ForManifests returns a commented PatchSet, to be saved as file, for the objects read from input.
-func ForManifests(file, input string, objects []*manifest.Object) (File, error) {
+// forManifests returns a commented PatchSet, to be saved as file, for the objects read from input.
+func forManifests(file, input string, objects []*manifest.Object) (File, error) {
 	return withExamples(file, document(input, node.NewMap(node.NewField("path", relativeTo(file, input)))), objects)
 }
 
@@ -47,9 +47,9 @@ const chartExamples = `    # releaseName: %s
     # hooks: Keep  # or Drop; needed if the chart has install or upgrade hooks
 `
 
-// ForChart is ForManifests for a chart, which may give no objects until it has its values.
-func ForChart(file, input string, objects []*manifest.Object) (File, error) {
-	name := NameAfter(input)
+// forChart is forManifests for a chart, which may give no objects until it has its values.
+func forChart(file, input string, objects []*manifest.Object) (File, error) {
+	name := nameAfter(input)
 	text := document(input, node.NewMap(node.NewField("path", relativeTo(file, input))).With("helm", node.StringMap(map[string]string{"namespace": name})))
 	text = strings.Replace(text, "  removals:", fmt.Sprintf(chartExamples, name)+"  removals:", 1)
 	if len(objects) == 0 {

@@ -67,7 +67,7 @@ func (m *migrator) patch(l layer, written *node.Node) []*node.Node {
 	text := written.Get("patch").Value()
 	if path := written.Get("path"); path != nil {
 		file, _ := tree.Local(filepath.Join(l.dir, path.Value())).Read(limit.NewUsage()) // rendering reports it
-		written, text = written.With("path", relativeTo(m.File, filepath.Join(l.dir, path.Value())).InPlaceOf(path)), file.Data
+		written, text = written.With("path", relativeTo(m.file, filepath.Join(l.dir, path.Value())).InPlaceOf(path)), file.Data
 	}
 	if target := written.Get("target"); target.Is(node.Map) && len(target.Fields) == 0 {
 		written = written.With("target", node.Flow(node.StringMap(map[string]string{"kind": ".*"})))
@@ -85,7 +85,7 @@ func (m *migrator) patch(l layer, written *node.Node) []*node.Node {
 		}
 		mustBeInline = mustBeInline || root != document.Root || own != written
 		if path := own.Get("path"); path != nil {
-			own = node.NewMap(append([]node.Field{node.NewField("name", node.NewString(NameAfter(path.Value())))}, own.With("path", nil).Fields...)...)
+			own = node.NewMap(append([]node.Field{node.NewField("name", node.NewString(nameAfter(path.Value())))}, own.With("path", nil).Fields...)...)
 		}
 		entries = append(entries, own.With("patch", node.NewString(root.YAML())))
 	}
@@ -141,7 +141,7 @@ func (m *migrator) matching(written *node.Node) (objects []*manifest.Object) {
 	text, _ := written.MarshalJSON() // every node has a JSON form
 	err := json.Unmarshal(text, &spec)
 	compiled, compileErr := target.Compile(&spec)
-	for _, history := range m.input.Objects {
+	for _, history := range m.upstream.Objects {
 		if err == nil && compileErr == nil && compiled.Matches(history.Upstream) {
 			objects = append(objects, history.Upstream)
 		}
@@ -152,7 +152,7 @@ func (m *migrator) matching(written *node.Node) (objects []*manifest.Object) {
 // withReplacedLists says of each list that kustomize replaces, where we would merge or object, that it is replaced.
 func (m *migrator) withReplacedLists(patch, target *node.Node) *node.Node {
 	for _, object := range m.matching(cmp.Or(target, identityOf(patch))) {
-		if site, err := m.input.Open(object); err == nil {
+		if site, err := m.upstream.Open(object); err == nil {
 			// Kustomize knows the keys of Kubernetes' own kinds, and of those in an openapi file.
 			patch = replacing(patch, site, site.Place.IsBuiltin() || m.spec.Get("schemas") != nil)
 		}

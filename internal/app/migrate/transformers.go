@@ -14,7 +14,7 @@ import (
 // kindsAmong returns a pattern for those of the kinds that the input has. If that is not known, it has all.
 func (m *migrator) kindsAmong(kinds string) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(kinds), func(kind string) bool {
-		return !m.input.Incomplete && !slices.ContainsFunc(m.input.Objects, func(history *render.History) bool { return history.Upstream.Kind == kind })
+		return !m.upstream.Incomplete && !slices.ContainsFunc(m.upstream.Objects, func(history *render.History) bool { return history.Upstream.Kind == kind })
 	}), "|")
 }
 

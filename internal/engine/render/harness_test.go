@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/render"
@@ -38,7 +39,7 @@ func renderWith(t *testing.T, input, spec string, files fixture.Files) *pack.Pac
 	fixture.Files{"patchset.yaml": fixture.PatchSet("test", "  {"+spec+"}\n")}.WriteInto(t, dir)
 	read, err := project.Read(tree.Local(filepath.Join(dir, "patchset.yaml")))
 	if err != nil {
-		return pack.Result(render.Render(t.Context(), render.Failed(err)))
+		return pipeline.Failed(err).Packed
 	}
 	request := (&project.Sources{Project: read}).Request()
 	request.Main = load.Documents(manifest.Read(manifest.File{Name: "input.yaml", Data: input}, limit.NewUsage()))

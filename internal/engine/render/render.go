@@ -1,5 +1,5 @@
-// Package render is the one pipeline behind the command line, the plugin and the controller:
-// inputs and a plan go in; objects, a record of the changes and diagnostics come out. It does no I/O.
+// Package render applies a PatchSet's steps to its input, and gives objects, a record of the changes and
+// diagnostics. It does no I/O.
 package render
 
 import (
@@ -23,6 +23,8 @@ import (
 type Job struct {
 	plan.Part
 	plan.Settings
+	// Libraries identifies the files that were read as libraries.
+	Libraries []string
 	// Cluster finds the cluster's CRDs, and ClusterStandIns are schemas in its place. Both are optional.
 	Cluster         schema.ClusterLookup
 	ClusterStandIns []node.Parsed
@@ -32,11 +34,6 @@ type Job struct {
 	Provider    *plan.Provider
 	Destination Destination
 	Usage       *limit.Usage
-}
-
-// Failed returns a job that only reports why there is nothing to render.
-func Failed(err error) *Job {
-	return &Job{Part: plan.Part{Problems: diag.From(err, diag.Position{})}, Usage: limit.NewUsage()}
 }
 
 type renderer struct {

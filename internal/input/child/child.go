@@ -14,6 +14,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/input/temporary"
 )
 
 // Task is a kind of work. Its name is the one under which the program is started to do it.
@@ -31,6 +32,8 @@ type response[Answer any] struct {
 	Problems diag.List
 	// PastLimit is true if the problems are about a limit, and OutOfMemory if the work needs more than it was given.
 	PastLimit, OutOfMemory bool
+	// Temporary is true if the problems are the machine's.
+	Temporary bool
 }
 
 // Serve returns at once unless this process was started for the task. Then it answers one question,
@@ -62,7 +65,7 @@ func answer[Question, Answer any](given request[Question], work func(Question, *
 		result, err := work(given.Question, usage)
 		answers <- response[Answer]{
 			Answer: result, Cost: usage.Cost(), Problems: diag.From(err, diag.Position{}),
-			PastLimit: errors.Is(err, limit.ErrExceeded), OutOfMemory: memory.RanShort(),
+			PastLimit: errors.Is(err, limit.ErrExceeded), OutOfMemory: memory.RanShort(), Temporary: temporary.Is(err),
 		}
 	}()
 	go func() {
@@ -90,6 +93,8 @@ func (t Task[Question, Answer]) Ask(ctx context.Context, call Call, question Que
 	}
 	got, err := t.exchange(ctx, request[Question]{question, given})
 	switch {
+	case err != nil:
+		err = temporary.Mark(err) // the child could not be started, or was killed
 	case got.OutOfMemory && given == call.MostBytes:
 		err = limit.ExceededBytes("the memory needed is", given)
 	case got.OutOfMemory:
@@ -148,6 +153,8 @@ func (r response[Answer]) err() error {
 		cause := errors.New(problem.Message)
 		if r.PastLimit {
 			cause = limit.Error(problem.Message)
+		} else if r.Temporary {
+			cause = temporary.Mark(cause)
 		}
 		if problems[i] = cause; problem.File != "" || problem.Hint != "" {
 			located := diag.Errorf(problem.Position, "%w", cause)

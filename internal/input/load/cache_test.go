@@ -39,11 +39,11 @@ func (c *cachedRenders) render(ctx context.Context, name string, replicas int) s
 	}
 	job := load.Load(ctx, load.Request{
 		Definition: &definition.Definition{PatchSet: &v1alpha1.PatchSet{Spec: spec}}, Cache: c.cache,
-		Resolve: func(context.Context, source.Key) (tree.Entry, error) {
-			return tree.OnDemand(name, name, func() (string, error) {
+		Resolve: func(context.Context, source.Key) (load.Source, error) {
+			return load.Source{Root: tree.OnDemand(name, name, func() (string, error) {
 				c.opens.Add(1)
 				return c.dir, nil
-			}), nil
+			})}, nil
 		},
 	})
 	result := pack.Result(render.Render(ctx, job))

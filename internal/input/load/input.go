@@ -90,7 +90,7 @@ func (r *reading) scanAll(ctx context.Context, units []unit) ([]*manifest.Scan, 
 		if u.Kustomization != "" {
 			r.noteComponent(u)
 			results[i] = r.scan(u, func(usage *limit.Usage) (manifest.File, error) {
-				return kustomize.Build(ctx, u.Entry, kustomize.Options{AllowRemoteBases: r.AllowRemoteBases, AsSaved: r.AsSaved}, usage)
+				return kustomize.Build(ctx, u.Entry, kustomize.Options{AllowRemoteBases: r.AllowRemoteBases}, usage)
 			})
 		}
 		if scans[i], problems[i] = results[i].chargedTo(r, u.Entry); errors.Is(problems[i], limit.ErrExceeded) || ctx.Err() != nil {
@@ -114,7 +114,7 @@ func (r *reading) noteComponent(u unit) {
 }
 
 func (r *reading) scan(u unit, read func(*limit.Usage) (manifest.File, error)) made[*manifest.Scan] {
-	return produce(r, u.Entry, fmt.Sprint("objects ", r.AllowRemoteBases, r.AsSaved), func(usage *limit.Usage) (*manifest.Scan, error) {
+	return produce(r, u.Entry, fmt.Sprint("objects ", r.AllowRemoteBases), func(usage *limit.Usage) (*manifest.Scan, error) {
 		file, err := read(usage)
 		if err != nil {
 			return nil, err

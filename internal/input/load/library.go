@@ -72,9 +72,7 @@ func (f patchFile) closesCycle() bool {
 }
 
 func (f patchFile) library(ctx context.Context, name string, document node.Parsed) plan.Part {
-	if f.UsesLibrary != nil {
-		f.UsesLibrary(f.entry)
-	}
+	f.job.Libraries = append(f.job.Libraries, f.entry.Identity())
 	compiler := plan.Compiler{Prefix: name + " ", Usage: f.job.Usage}
 	var problems diag.List
 	if compiler.Parameters, problems = parameters.Bind(document, f.with, f.job.Usage); problems == nil {

@@ -3,6 +3,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +23,14 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
-// Resolver returns the root of a source. It is asked once for each, so that all uses see one revision.
-type Resolver func(ctx context.Context, key source.Key) (tree.Entry, error)
+// Resolver returns a source. It is asked once for each, so that all uses see one revision.
+type Resolver func(ctx context.Context, key source.Key) (Source, error)
+
+// Source is the files of a source, and what there is to say about how they were had.
+type Source struct {
+	Root  tree.Entry
+	Notes diag.List
+}
 
 // Request says what to load.
 type Request struct {
@@ -33,8 +40,6 @@ type Request struct {
 	// Warnings are those from reading the definition.
 	Warnings diag.List
 	Resolve  Resolver
-	// Remarks, if set, returns what there is to say of the sources once they have been resolved.
-	Remarks func() diag.List
 
 	// Main is optional.
 	Main StandIn
@@ -45,15 +50,10 @@ type Request struct {
 	// Outputs are files that the render will write, and so must not read.
 	Outputs          []tree.Entry
 	Set              map[string]string
-	Strict           bool
 	AllowRemoteBases bool
-	// AsSaved is kustomize's option of that name.
-	AsSaved     bool
+	// Strict, if set, takes the place of spec.strict.
+	Strict      *bool
 	Destination render.Destination
-	// EveryValue finds all given values that a chart does not read, which takes many renders.
-	EveryValue bool
-	// UsesLibrary, if set, is told of the file of each library.
-	UsesLibrary func(tree.Entry)
 	// Cache and Memory are optional.
 	Cache  *Cache
 	Memory *limit.Memory
@@ -93,7 +93,7 @@ func Load(ctx context.Context, request Request) *render.Job {
 	compiler := plan.Compiler{Definition: l.Definition, ReadFile: l.readBeside, Usage: l.job.Usage}
 	settings, problems := compiler.Settings(l.Set)
 	l.job.Settings, l.job.Problems = settings, slices.Concat(l.Warnings, problems)
-	l.job.Strict, l.job.Destination = l.job.Strict || l.Strict, l.Destination
+	l.job.Strict, l.job.Destination = *cmp.Or(l.Strict, &settings.Strict), l.Destination
 
 	// What a directory leaves out depends on this order: each step claims files before the next lists any.
 	locate, spec := func(location v1alpha1.Location) (tree.Entry, error) { return l.locate(ctx, location) }, l.Definition.Spec
@@ -111,9 +111,6 @@ func Load(ctx context.Context, request Request) *render.Job {
 	l.job.Join(inputs)
 	l.job.Join(libraries)
 	l.job.Join(inline)
-	if l.Remarks != nil {
-		l.job.Problems = append(l.job.Problems, l.Remarks()...)
-	}
 	return l.job
 }
 
@@ -148,7 +145,11 @@ func (l *loader) locate(ctx context.Context, location v1alpha1.Location) (tree.E
 	}
 	key := source.KeyOf(l.Definition.PatchSet, location)
 	if l.roots[key] == nil {
-		l.roots[key] = sync.OnceValues(func() (tree.Entry, error) { return l.Resolve(ctx, key) })
+		l.roots[key] = sync.OnceValues(func() (tree.Entry, error) {
+			resolved, err := l.Resolve(ctx, key)
+			l.job.Problems = append(l.job.Problems, resolved.Notes...)
+			return resolved.Root, err
+		})
 	}
 	root, err := l.roots[key]()
 	if err != nil {

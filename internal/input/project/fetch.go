@@ -21,7 +21,8 @@ type fetching struct {
 	*Sources
 	isMain bool
 	// spec is the same for two sources that fetch the same.
-	spec string
+	spec  string
+	notes *diag.List
 }
 
 func (f fetching) url(ctx context.Context, key source.Key) (tree.Entry, error) {
@@ -129,7 +130,7 @@ func (f fetching) fetch(url string, pinned bool, get func(ref string) (fetch.Con
 		f.MainURL, f.MainRevision = download.Redact(url), content.Revision
 	}
 	if content.Unconfirmed != nil {
-		f.remarks = append(f.remarks, diag.Notef(diag.Position{File: f.File.Name},
+		*f.notes = append(*f.notes, diag.Notef(diag.Position{File: f.File.Name},
 			"%s could not be reached, so the tag is read from the cache, as %s", download.Redact(url), content.Revision).WithHint("%v", content.Unconfirmed))
 	}
 	return content.Dir, err

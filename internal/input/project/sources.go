@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
@@ -40,23 +39,28 @@ type Sources struct {
 	Shared   *Shared
 	// MainURL and MainRevision say what the main source was, once it has been fetched.
 	MainURL, MainRevision string
-
-	remarks diag.List
 }
 
 // Request returns the request that renders the project.
 func (s *Sources) Request() load.Request {
-	warnings := s.Warnings
-	if s.Shared == nil { // else another PatchSet may use the directories
-		warnings = slices.Concat(warnings, s.Dirs.check(source.Keys(s.Definition.PatchSet), diag.Position{File: s.File.Name}))
-	}
-	return load.Request{Definition: s.Definition, File: &s.File, Resolve: s.open, Warnings: warnings, Remarks: func() diag.List { return s.remarks }}
+	return load.Request{Definition: s.Definition, File: &s.File, Resolve: s.resolve, Warnings: s.Warnings}
 }
 
-func (s *Sources) open(ctx context.Context, key source.Key) (tree.Entry, error) {
+// CheckDirs warns of directories that stand in for no source of the project, or for several.
+func (s *Sources) CheckDirs() diag.List {
+	return s.Dirs.check(source.Keys(s.Definition.PatchSet), diag.Position{File: s.File.Name})
+}
+
+func (s *Sources) resolve(ctx context.Context, key source.Key) (load.Source, error) {
+	var resolved load.Source
+	var err error
+	resolved.Root, err = s.open(ctx, key, fetching{Sources: s, isMain: key == s.MainKey(), notes: &resolved.Notes})
+	return resolved, err
+}
+
+func (s *Sources) open(ctx context.Context, key source.Key, fetching fetching) (tree.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	fetching := fetching{Sources: s, isMain: key == s.MainKey()}
 	if key.IsURL() {
 		return fetching.url(ctx, key)
 	}
@@ -109,6 +113,6 @@ func (s *Sources) openAsFlux(dir, label string, object *manifest.Object) (tree.E
 func (s *Sources) HasRef(ctx context.Context, ref string) bool {
 	other := *s
 	other.Ref = ref
-	_, err := other.open(ctx, s.MainKey())
+	_, err := other.resolve(ctx, s.MainKey())
 	return err == nil
 }
