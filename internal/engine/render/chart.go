@@ -52,7 +52,7 @@ func (r *renderer) place(position int, namespace string) error {
 	history.Upstream, history.Final, history.unpatched = placed, placed, placed
 	r.index.Set(position, placed)
 	if history.Added {
-		history.Edits[0].Result, history.Edits[0].Changes[0].After = placed, root
+		history.Edits[0].Changes[0].After = root
 	}
 	if history.substituted != nil && history.substituted.Namespace == "" {
 		history.substituted, _, err = r.inNamespace(history.substituted, namespace)
