@@ -123,7 +123,7 @@ func (r *renderer) commit(step *Outcome, start diag.Position, attempts []*attemp
 }
 
 func (a *attempt) asEdit(step *Outcome, file string) Edit {
-	edit := Edit{Step: step, File: file, Changes: a.changes, Lists: a.lists, Picks: a.picks, Result: a.result, delta: a.undo}
+	edit := Edit{Step: step, File: file, Changes: a.changes, Lists: a.lists, Picks: a.picks, delta: a.undo}
 	if a.undo == nil && a.result != a.object {
 		edit.before = a.object
 	}

@@ -68,7 +68,7 @@ func (r *renderer) recordEntry(input plan.Input, objects []*History) {
 		root, err := history.Upstream.Root(r.Usage)
 		r.reportFrom(step, diag.From(err, step.At)...)
 		added := []change.Change{{After: root, Line: root.Line()}}
-		history.Added, history.Edits = true, []Edit{{Step: step, File: history.Upstream.Start.File, Changes: added, Result: history.Upstream}}
+		history.Added, history.Edits = true, []Edit{{Step: step, File: history.Upstream.Start.File, Changes: added}}
 	}
 }
 

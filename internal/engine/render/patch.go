@@ -6,6 +6,7 @@ import (
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/change"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/jsonpatch"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
@@ -40,6 +41,9 @@ func (r *renderer) applyPatch(patch *plan.Patch) {
 	for _, note := range patch.Notes {
 		r.reportAbout(patch, note)
 	}
+	// A compiled patch and its outcome take far more memory than the patch's text.
+	const bytesPerDocument = 2000
+	r.report(diag.From(r.Usage.Retain(bytesPerDocument*int64(len(patch.Documents))), patch.At)...)
 	for _, document := range patch.Documents {
 		positions, ok := r.findTargets(patch, document)
 		if !ok {
