@@ -1,5 +1,5 @@
-// Package derive writes the patches that lead from what a PatchSet gives to other objects. It proposes what a
-// person would write, and keeps only what the renderer confirms.
+// Package derive writes the patches that turn a PatchSet's output into other objects. It proposes patches as a person
+// would write them, and keeps those that the renderer confirms.
 package derive
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// Request says what to arrive at.
+// Request has the wanted objects, and the renderer that tries the proposals.
 type Request struct {
 	// Render renders a PatchSet with the given spec.
 	Render func(spec *node.Node) *render.Result
@@ -30,7 +30,7 @@ type Request struct {
 // ErrSecret is in the chain of the error for a spec that would hold a Secret's values.
 var ErrSecret = errors.New("a Secret's values would be written into the PatchSet")
 
-// Complete returns the spec with all that it lacks to give the wanted objects.
+// Complete returns the spec with the patches and settings added that give the wanted objects.
 func (r Request) Complete(base *node.Node) (*node.Node, error) {
 	start, err := r.state(base)
 	if err != nil {
@@ -52,31 +52,32 @@ func (r Request) Complete(base *node.Node) (*node.Node, error) {
 	return best, err
 }
 
-// cost is how much there is to read, apart from what says more than a patch would.
+// cost is the length of a spec. It leaves out images, containerPatches and namespace, so that they are preferred to
+// patches.
 func cost(spec *node.Node) int {
 	return len(spec.With("images", nil).With("containerPatches", nil).With("namespace", nil).YAML())
 }
 
-// state is a spec, and its objects beside the wanted ones.
+// state is a spec, and its output paired with the wanted objects.
 type state struct {
 	spec   *node.Node
 	result *render.Result
-	// pairs has each object of the output, and added the wanted ones that none of them is to become.
+	// pairs has each object of the output. added has the wanted objects that match none of them.
 	pairs []pair
 	added []workload.Site
-	// newcomers are the objects of added.
-	newcomers []*manifest.Object
+	// addedObjects are the objects of added.
+	addedObjects []*manifest.Object
 }
 
 type pair struct {
 	*render.History
 	have workload.Site
-	// wanted is nil if the object is to go.
+	// wanted is nil if the object must be deleted.
 	wanted *manifest.Object
 	want   workload.Site
 }
 
-// renderLeniently lets validation warn, if that is all that fails: what is wanted need not be valid.
+// renderLeniently falls back on validation: Warn if only validation fails, since the wanted objects need not be valid.
 func (r Request) renderLeniently(spec *node.Node) (*node.Node, *render.Result) {
 	result := r.Render(spec)
 	if result.Diagnostics.Failed() && spec.Get("validation") == nil {
@@ -90,7 +91,8 @@ func (r Request) renderLeniently(spec *node.Node) (*node.Node, *render.Result) {
 
 func (r Request) state(spec *node.Node) (*state, error) {
 	s := &state{}
-	if s.spec, s.result = r.renderLeniently(spec); s.result.Diagnostics.Failed() {
+	s.spec, s.result = r.renderLeniently(spec)
+	if s.result.Diagnostics.Failed() {
 		return nil, s.result.Diagnostics.Only(diag.Error)
 	}
 	var problems []error
@@ -105,11 +107,11 @@ func (r Request) state(spec *node.Node) (*state, error) {
 		}
 	}
 	for i, from := range manifest.Pair(s.result.Output, r.Wanted) {
-		// A name with a prefix or suffix is a renaming. Any other is another object.
+		// A name that gained a prefix or suffix is the same object, renamed.
 		if wanted := r.Wanted[i]; from >= 0 && strings.Contains(wanted.Name, s.result.Output[from].Name) {
 			s.pairs[from].wanted, s.pairs[from].want = wanted, open(wanted)
 		} else {
-			s.added, s.newcomers = append(s.added, open(wanted)), append(s.newcomers, wanted)
+			s.added, s.addedObjects = append(s.added, open(wanted)), append(s.addedObjects, wanted)
 		}
 	}
 	return s, errors.Join(problems...)
@@ -169,7 +171,7 @@ func (s *state) checkSecrets() error {
 			check(p.wanted, p.have.Value, p.want.Value)
 		}
 	}
-	for i, object := range s.newcomers {
+	for i, object := range s.addedObjects {
 		check(object, nil, s.added[i].Value)
 	}
 	if names != nil {

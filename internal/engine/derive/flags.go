@@ -45,7 +45,7 @@ func flagItems(have, want []*node.Node) (items []*node.Node) {
 		switch was := wordsOf(old, each.name); {
 		case slices.Equal(was, wordsOf(wanted, each.name)):
 		case len(each.words) == 2:
-			items = append(items, node.Flow(stated("flag", each.name, "value", each.words[1]).With("words", two)))
+			items = append(items, node.Flow(stringMap("flag", each.name, "value", each.words[1]).With("words", two)))
 		case each.name == "--feature-gates" && len(was) == 1:
 			items = append(items, node.NewString(each.name+"="+changedGates(was[0], each.words[0])))
 		default:
@@ -54,7 +54,7 @@ func flagItems(have, want []*node.Node) (items []*node.Node) {
 	}
 	for i, each := range old {
 		if wordsOf(wanted, each.name) == nil && wordsOf(old[:i], each.name) == nil {
-			gone := stated(merge.PatchDirective, merge.Delete, "flag", each.name)
+			gone := stringMap(merge.PatchDirective, merge.Delete, "flag", each.name)
 			if len(each.words) == 2 {
 				gone = gone.With("words", two)
 			}

@@ -12,7 +12,7 @@ import (
 )
 
 func listOf(strategy merge.Strategy, items ...*node.Node) *node.Node {
-	return node.NewList(append([]*node.Node{node.Flow(stated(merge.PatchDirective, string(strategy)))}, items...)...)
+	return node.NewList(append([]*node.Node{node.Flow(stringMap(merge.PatchDirective, string(strategy)))}, items...)...)
 }
 
 func deleting(fields *node.Node) *node.Node {
@@ -122,7 +122,8 @@ func (d differ) keyedPatches(have workload.Site, want *node.Node, keys []string,
 		i, isThere := old[identity(have.Place, item, keys)]
 		delete(old, identity(have.Place, item, keys))
 		patch := item.Normalized(false)
-		if order = append(order, node.Flow(key)); isThere {
+		order = append(order, node.Flow(key))
+		if isThere {
 			patch, anchor = withKey(key, d.mapPatch(have.Item(i), item)), nil
 		}
 		if patch == nil {

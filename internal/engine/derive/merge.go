@@ -12,7 +12,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// differ writes merge patches. It tries each proposal with the merger, and leaves out what none can say.
+// differ writes merge patches. It tries each proposal with the merger, and leaves out the changes that none gives.
 type differ struct{ merge.Options }
 
 func (d differ) apply(have workload.Site, patch *node.Node) (merged *node.Node, ok bool) {
@@ -78,13 +78,13 @@ func (d differ) fieldPatch(parent workload.Site, name string, want *node.Node) *
 	return nil
 }
 
-// textEdit returns an edit of the lines that differ, if those are few of many.
+// textEdit returns an edit of the lines that differ, or nil if replacing the whole text is about as short.
 func textEdit(have, want string) *node.Node {
 	const fewestLines = 3
 	if strings.Count(have, "\n") < fewestLines-1 {
 		return nil
 	}
-	edit := stated(merge.PatchDirective, "edit")
+	edit := stringMap(merge.PatchDirective, "edit")
 	if added, isLonger := strings.CutPrefix(want, have); isLonger && strings.HasSuffix(have, "\n") {
 		return edit.With("append", node.NewString(added))
 	}

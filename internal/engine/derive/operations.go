@@ -8,10 +8,10 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// operations returns a JSON patch from one value to another. It can say anything, and uses no index.
+// operations returns a JSON patch from one value to another. It can express any change, and uses no list index.
 func operations(pointer string, have workload.Site, want *node.Node) (all []*node.Node) {
 	operation := func(name string) []*node.Node {
-		written := stated("op", name).With("path", node.NewString(pointer))
+		written := stringMap("op", name).With("path", node.NewString(pointer))
 		if want != nil {
 			written = written.With("value", want.Normalized(false))
 		}

@@ -19,13 +19,14 @@ type entry struct {
 	names   []string
 }
 
-// patches returns the entries that settle each object. Objects of a kind that get the same patch share one.
+// patches returns the entries of spec.patches that give the wanted objects. Objects of a kind that get the same patch
+// share one.
 func (s *state) patches(onlyJSON bool) []*node.Node {
 	var entries []*entry
-	alike, aim := map[string]*entry{}, newAim(s)
+	alike, targets := map[string]*entry{}, newTargetWriter(s)
 	for _, p := range s.pairs {
 		for _, patch := range p.patches(onlyJSON) {
-			target := aim.at(p)
+			target := targets.targetOf(p)
 			key := fmt.Sprint(patch.Kind, target.With("name", nil).Fingerprint(), patch.Fingerprint())
 			if alike[key] == nil || patch.Is(node.List) { // the order of an object's own patches must hold
 				alike[key] = &entry{subject: asPatched(p.History).Name, patch: patch, target: target}
@@ -37,18 +38,19 @@ func (s *state) patches(onlyJSON bool) []*node.Node {
 		}
 	}
 	if s.isForEveryObject(entries) {
-		entries = []*entry{{subject: "everything", patch: entries[0].patch, target: stated("kind", ".*")}}
+		entries = []*entry{{subject: "everything", patch: entries[0].patch, target: stringMap("kind", ".*")}}
 	}
 	written, uses := make([]*node.Node, len(entries)), map[string]int{}
 	for i, e := range entries {
-		name := named(e.subject, e.patch)
-		if uses[name]++; uses[name] > 1 {
+		name := patchName(e.subject, e.patch)
+		uses[name]++
+		if uses[name] > 1 {
 			name = fmt.Sprint(name, "-", uses[name])
 		}
 		if e.names != nil {
 			e.target = e.target.With("name", node.NewString(strings.Join(e.names, "|")))
 		}
-		written[i] = stated("name", name).With("target", node.Flow(e.target)).With("patch", node.NewString(e.patch.YAML()))
+		written[i] = stringMap("name", name).With("target", node.Flow(e.target)).With("patch", node.NewString(e.patch.YAML()))
 	}
 	return written
 }
@@ -56,17 +58,18 @@ func (s *state) patches(onlyJSON bool) []*node.Node {
 func (s *state) isForEveryObject(entries []*entry) bool {
 	count := 0
 	for _, e := range entries {
-		if count += len(e.names); !node.Equal(e.patch, entries[0].patch) || e.patch.Get(merge.PatchDirective) != nil {
+		count += len(e.names)
+		if !node.Equal(e.patch, entries[0].patch) || e.patch.Get(merge.PatchDirective) != nil {
 			return false
 		}
 	}
 	return count == len(s.pairs) && count > 1 && len(s.added) == 0
 }
 
-// patches returns a merge patch for all that one can say, and a JSON patch for the rest.
+// patches returns a merge patch for all that one can express, and a JSON patch for the rest.
 func (p pair) patches(onlyJSON bool) (patches []*node.Node) {
 	if p.wanted == nil {
-		return []*node.Node{stated(merge.PatchDirective, merge.Delete)}
+		return []*node.Node{stringMap(merge.PatchDirective, merge.Delete)}
 	}
 	d, have := differ{merge.Options{Object: p.Final.ID, Usage: limit.NewUsage()}}, p.have
 	// A merge patch does not change an identity.
@@ -83,8 +86,8 @@ func (p pair) patches(onlyJSON bool) (patches []*node.Node) {
 	return patches
 }
 
-// named names a patch after its subject, and the first things that it changes.
-func named(subject string, patch *node.Node) string {
+// patchName names a patch after its subject and the first fields that it changes.
+func patchName(subject string, patch *node.Node) string {
 	if patch.Get(merge.PatchDirective) != nil {
 		return "remove-" + strings.ToLower(subject)
 	}

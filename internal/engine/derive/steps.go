@@ -14,7 +14,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// proposeNamespace is for objects that all go from one namespace to another.
+// proposeNamespace proposes a namespace move, if all objects that move go to one namespace.
 func proposeNamespace(s *state) []*node.Node {
 	var from, to []string
 	for _, p := range s.pairs {
@@ -33,7 +33,7 @@ func proposeNamespace(s *state) []*node.Node {
 	return []*node.Node{s.spec.With("namespace", move), s.spec.With("namespace", move.With("mentions", node.NewString(string(v1alpha1.PolicyIgnore))))}
 }
 
-// proposeImages is for each image that becomes the same other one wherever it is.
+// proposeImages proposes an entry of images for each image that changes in the same way everywhere.
 func proposeImages(s *state) []*node.Node {
 	type swap struct{ have, want string }
 	var swaps []swap
@@ -63,7 +63,7 @@ func proposeImages(s *state) []*node.Node {
 				result, isFor := override.Apply(other.have)
 				return isFor && result != other.want
 			}) {
-				entries = append(entries, node.Flow(stated("name", entry.Name, "newName", entry.NewName, "newTag", entry.NewTag, "digest", entry.Digest)))
+				entries = append(entries, node.Flow(stringMap("name", entry.Name, "newName", entry.NewName, "newTag", entry.NewTag, "digest", entry.Digest)))
 			}
 		}
 	}
@@ -84,8 +84,8 @@ func imageEntry(have, want image.Reference) v1alpha1.Image {
 	return entry
 }
 
-// stated returns a map of the names and values, without those that are empty.
-func stated(namesAndValues ...string) *node.Node {
+// stringMap returns a map of the names and values, leaving out empty values.
+func stringMap(namesAndValues ...string) *node.Node {
 	all := node.NewMap()
 	for each := range slices.Chunk(namesAndValues, 2) {
 		if each[1] != "" {
@@ -102,7 +102,7 @@ func (s *state) wantedSites() iter.Seq2[manifest.ID, workload.Site] {
 				return
 			}
 		}
-		for i, object := range s.newcomers {
+		for i, object := range s.addedObjects {
 			if !object.IsCRD() && !yield(object.ID, s.added[i]) {
 				return
 			}
@@ -116,7 +116,7 @@ type sharing struct {
 	have, want []workload.Site
 }
 
-// proposeContainerPatch is for what changes alike in all containers.
+// proposeContainerPatch proposes a container patch for the changes that all containers share.
 func proposeContainerPatch(s *state) []*node.Node {
 	const mostTried = 5
 	share := sharing{differ: differ{merge.Options{Workload: true, Usage: limit.NewUsage()}}}
@@ -127,7 +127,8 @@ func proposeContainerPatch(s *state) []*node.Node {
 			if want == nil {
 				continue
 			}
-			if share.have = append(share.have, container); len(patches) < mostTried && !node.Equal(container.Value, want) {
+			share.have = append(share.have, container)
+			if len(patches) < mostTried && !node.Equal(container.Value, want) {
 				patches = append(patches, share.mapPatch(container, want))
 			}
 		}
@@ -144,10 +145,10 @@ func proposeContainerPatch(s *state) []*node.Node {
 	if largest == nil {
 		return nil
 	}
-	return []*node.Node{s.spec.Appending("containerPatches", stated("name", named("all-containers", largest), "patch", largest.YAML()))}
+	return []*node.Node{s.spec.Appending("containerPatches", stringMap("name", patchName("all-containers", largest), "patch", largest.YAML()))}
 }
 
-// prune returns what is shared of a part of a patch, or nil. Whole makes a patch of such a part.
+// prune returns the part of a patch that all containers share, or nil. whole wraps a part into a full patch.
 func (s sharing) prune(part *node.Node, whole func(*node.Node) *node.Node) (kept *node.Node) {
 	switch {
 	case part == nil:
@@ -183,7 +184,7 @@ func (s sharing) pruneItems(list *node.Node, whole func(*node.Node) *node.Node) 
 	return nil
 }
 
-// isShared is true for a patch that changes several containers, and that all wanted ones already meet.
+// isShared is true for a patch that changes several containers, and would change none of the wanted ones.
 func (s sharing) isShared(patch *node.Node) bool {
 	unmet := func(container workload.Site) bool { return !s.gives(container, patch, container.Value) }
 	first := slices.IndexFunc(s.have, unmet)

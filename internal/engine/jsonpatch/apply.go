@@ -21,7 +21,7 @@ type Options struct {
 	CreateParents bool
 	// Growth is charged for each value as it is written, since each copy can double the object.
 	Growth *limit.Budget
-	// Picked, if set, is told of each item that is taken by its index.
+	// Picked, if set, is called for each list item that is selected by its index.
 	Picked func(change.Pick)
 }
 

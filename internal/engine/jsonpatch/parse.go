@@ -51,7 +51,8 @@ func parseOperation(item *node.Node) (op operation, err error) {
 	case op.value == nil && slices.Contains([]string{"add", "replace", "test"}, op.op):
 		return op, fmt.Errorf("%s needs a value", op.op)
 	}
-	if op.path, err = pointerField(item, "path"); err != nil || op.op != "move" && op.op != "copy" {
+	op.path, err = pointerField(item, "path")
+	if err != nil || op.op != "move" && op.op != "copy" {
 		return op, err
 	}
 	op.from, err = pointerField(item, "from")

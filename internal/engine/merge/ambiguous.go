@@ -35,8 +35,8 @@ func (k *keyedMerge) ambiguous(item *node.Node, matches []*entry, at site) {
 	}
 }
 
-// agreesWithEarlier reports whether an item gives no field another value than an earlier item of
-// the patch with the same keys did.
+// agreesWithEarlier reports an error if an earlier item of the patch has the same keys, and sets a field to a
+// different value.
 func (k *keyedMerge) agreesWithEarlier(existing *entry, item *node.Node, at site) bool {
 	const mostCompared = 100 // each is compared with each
 	for _, earlier := range existing.patches {
@@ -76,8 +76,8 @@ func (m *Merger) contradiction(first, second *node.Node, at site) change.Path {
 }
 
 func (m *Merger) contradictingItems(first, second *node.Node, at site) change.Path {
-	var quiet Merger // the list's own faults are reported when it is merged
-	patch, _ := quiet.readListPatch(second, at)
+	var trial Merger // the list's own faults are reported when it is merged
+	patch, _ := trial.readListPatch(second, at)
 	how := m.methodFor(patch, at)
 	if how.strategy == Replace && len(patch.deletes) == 0 {
 		return at.path

@@ -10,8 +10,8 @@ import (
 
 func nameOf(container *node.Node) string { return container.Get("name").Value() }
 
-// applyToContainers handles an item that has no name, like the list's only container, and reports
-// whether the item was such a one.
+// applyToContainers merges an item without a name into the list's only container, if that has no name either, as in
+// Knative. It reports whether it did.
 func (k *keyedMerge) applyToContainers(item *node.Node, at site) bool {
 	if nameOf(item) != "" {
 		if item.Get(PatchDirective).Value() != Delete && len(k.find(item)) > 0 {

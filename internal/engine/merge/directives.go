@@ -9,7 +9,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// listPatch is a list of a patch, with its directives set apart.
+// listPatch is a list in a patch, split into its directive, its items and its deletes.
 type listPatch struct {
 	strategy Strategy
 	keys     []string
@@ -99,7 +99,7 @@ func (m *Merger) readListDirective(patch *listPatch, item *node.Node, at site) {
 	}
 }
 
-// fitsMethod refuses the directives that mean nothing in a list that merges in this way.
+// fitsMethod reports an error for $always in a list with keys, and for $glob in one without.
 func (m *Merger) fitsMethod(patch listPatch, how method, at site) bool {
 	if patch.always && how.keys.Known() {
 		m.fail(at, "%s is for a list without keys, and this one can hold an item only once", alwaysDirective).Hint = "take it out"

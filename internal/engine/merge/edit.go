@@ -39,7 +39,8 @@ func (m *Merger) edit(owner *node.Node, field node.Field, at site) *node.Node {
 		return base
 	}
 	edited := inner.editText(text, edit, at)
-	if m.adopt(inner, at); inner.Problems.Failed() || edited == text {
+	m.adopt(inner, at)
+	if inner.Problems.Failed() || edited == text {
 		return base
 	}
 	if m.isEncoded(at.path) {
@@ -137,7 +138,8 @@ func (m *Merger) mergeText(text string, patch *node.Node, at site) string {
 
 func (m *Merger) applyOperations(root, list *node.Node, at site) *node.Node {
 	operations, problems := jsonpatch.Parse(list, "")
-	if m.Problems = append(m.Problems, problems...); m.IfAbsent {
+	m.Problems = append(m.Problems, problems...)
+	if m.IfAbsent {
 		m.fail(at, "ifAbsent is for merge patches, and this edit is a JSON patch")
 	}
 	if m.Problems.Failed() {
@@ -146,7 +148,8 @@ func (m *Merger) applyOperations(root, list *node.Node, at site) *node.Node {
 	patched, changes, err := operations.Apply(root, jsonpatch.Options{
 		Object: m.Object, Place: at.place, Path: at.path, CreateParents: m.CreateParents, Growth: &m.Usage.Growth,
 	})
-	if m.Problems = append(m.Problems, diag.From(err, diag.Position{})...); !at.muted {
+	m.Problems = append(m.Problems, diag.From(err, diag.Position{})...)
+	if !at.muted {
 		m.Changes = append(m.Changes, changes...)
 	}
 	return patched
@@ -159,8 +162,8 @@ func (m *Merger) failWith(err error, at site) {
 	}
 }
 
-// adopt takes over what editing a text found. In a Secret even the keys and lines of the text are
-// secret, so all that is kept is where in the patch something went wrong.
+// adopt copies the changes and problems of a text edit. In a Secret even the keys and lines of the text are secret, so
+// only the position of each problem in the patch is kept.
 func (m *Merger) adopt(inner *Merger, at site) {
 	m.UsedRules = append(m.UsedRules, inner.UsedRules...)
 	if !m.Object.IsSecret() {
@@ -170,7 +173,7 @@ func (m *Merger) adopt(inner *Merger, at site) {
 	}
 	for _, problem := range inner.Problems {
 		if !errors.Is(problem, limit.ErrExceeded) {
-			problem = diag.Diagnostic{Severity: problem.Severity, Position: problem.Position, Message: withoutParticulars(problem.Kind), Hint: secretHint}
+			problem = diag.Diagnostic{Severity: problem.Severity, Position: problem.Position, Message: withoutArguments(problem.Kind), Hint: secretHint}
 		}
 		problem.Field = at.path.String()
 		m.Problems = append(m.Problems, problem)
@@ -186,7 +189,7 @@ const secretHint = "a Secret's text is not shown; to see the details, try the ed
 
 var formatVerb = regexp.MustCompile(`%[a-z]`)
 
-// withoutParticulars returns a message's format, with nothing filled in.
-func withoutParticulars(format string) string {
+// withoutArguments returns a message's format with ... in the place of each argument.
+func withoutArguments(format string) string {
 	return "in the edit: " + formatVerb.ReplaceAllString(format, "...")
 }

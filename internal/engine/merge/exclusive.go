@@ -10,8 +10,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// exclusiveFields returns the fields of which a map here may have only one. It goes by the shape of
-// the schema, so that it also knows Kubernetes' types where a CRD spells them out.
+// exclusiveFields returns the mutually exclusive fields of the map at a site. It matches on the fields that the schema
+// declares, and so also recognizes Kubernetes' types inside a CRD.
 func exclusiveFields(at site) []string {
 	shape, name := at.place.Shape(), at.path.Last().Name
 	inEnv := len(at.path) >= 2 && at.path.Last().IsItem && at.path[len(at.path)-2].Name == "env"
@@ -39,7 +39,7 @@ func isBudget(path change.Path) bool {
 
 func isProfile(name string) bool { return name == "seccompProfile" || name == "appArmorProfile" }
 
-// ruledOutBy returns the field that a map here may not have beside a type, or "".
+// ruledOutBy returns the field that the API server forbids beside this value of type, or "".
 func ruledOutBy(kind *node.Node, at site) string {
 	switch name := at.path.Last().Name; {
 	case name == "strategy" && kind.Value() == "Recreate", (name == "strategy" || name == "updateStrategy") && kind.Value() == "OnDelete":
@@ -52,17 +52,17 @@ func ruledOutBy(kind *node.Node, at site) string {
 
 // displacedBy returns the fields of base that cannot stay beside a field of the patch.
 func displacedBy(base *node.Node, field node.Field, at site) []string {
-	var rivals []string
+	var conflicting []string
 	if exclusive := exclusiveFields(at); slices.Contains(exclusive, field.Name) {
-		rivals = exclusive
+		conflicting = exclusive
 	} else if field.Name == "type" {
-		rivals = []string{ruledOutBy(field.Value, at)}
+		conflicting = []string{ruledOutBy(field.Value, at)}
 	}
-	return slices.DeleteFunc(rivals, func(name string) bool { return name == "" || name == field.Name || base.Get(name).Absent() })
+	return slices.DeleteFunc(conflicting, func(name string) bool { return name == "" || name == field.Name || base.Get(name).Absent() })
 }
 
-// fillsAGap is false for a field that ifAbsent must pass over: it would displace another, or make a
-// hybrid of two things that are each one value.
+// fillsAGap is false for a field that ifAbsent must skip: it conflicts with an existing field, or would mix two values
+// that are each set as a whole, such as two probe handlers.
 func fillsAGap(base *node.Node, field node.Field, at site) bool {
 	isOneValue := isProfile(field.Name) || slices.Contains(exclusiveFields(at), field.Name)
 	switch {
@@ -119,7 +119,8 @@ func isEmptyList(value *node.Node) bool {
 	return value.Absent() || value.Is(node.List) && len(value.Items) == 0
 }
 
-// removeNodePorts leaves one that the patch itself states, for validation to refuse.
+// removeNodePorts removes nodePort from each port. One that the patch itself sets stays, so that validation reports
+// it.
 func (m *Merger) removeNodePorts(service *node.Editor, patch *node.Node, at site) {
 	ports, list, place := service.Field("ports").Value, at.path.Field("ports"), at.place.Field("ports")
 	items := slices.Clone(ports.Elements())

@@ -12,7 +12,7 @@ type flagPatch struct {
 	name string
 	// item is the first item that names the flag.
 	item *node.Node
-	// written is what takes the flag's place, values its values, and both are empty for a delete.
+	// written are the words that replace the flag, and values the values in them. Both are empty for a delete.
 	written []*node.Node
 	values  []string
 	// words is 1 or 2 if the patch says how many words the flag has, else 0.
@@ -88,7 +88,8 @@ func (m *Merger) applyFlag(words []*node.Node, flag flagPatch, list site) []*nod
 	return slices.Insert(rest, position, flag.written...)
 }
 
-// cutFlag parts the words of each use of a flag from the rest, and returns where the first stood.
+// cutFlag splits the words into those of a flag, wherever it occurs, and the rest. position is where it first
+// occurred.
 func cutFlag(words []*node.Node, flag flagPatch) (old, rest []*node.Node, position int, ambiguous bool) {
 	position = len(words)
 	for i := 0; i < len(words); i++ {
@@ -177,7 +178,7 @@ func readFlagFields(item *node.Node) (flag flagPatch, problem string) {
 	return flag, ""
 }
 
-// spell writes the flag with a value, in as many words as the patch says, and in the quotes of like.
+// spell returns the flag with a value, as one word or two as the patch says, quoted in the same way as like.
 func (f flagPatch) spell(value string, like *node.Node) []*node.Node {
 	write := node.NewString
 	if like.Is(node.String) {

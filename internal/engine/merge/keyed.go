@@ -162,8 +162,8 @@ func (k *keyedMerge) add(item *node.Node, at site) {
 	k.track(added)
 }
 
-// editsNothing is true for an item such as {name: NO_PROXY, value: {$patch: edit, remove: [a]}} that
-// has come to no more than its keys.
+// editsNothing is true for a new item of which only the keys are left, such as {name: NO_PROXY, value: {$patch: edit,
+// remove: [a]}}.
 func editsNothing(item, built *node.Node, keys []string) bool {
 	return item.Any(isEdit) && !slices.ContainsFunc(built.Names(), func(name string) bool { return !slices.Contains(keys, name) })
 }
@@ -182,8 +182,8 @@ func (k *keyedMerge) keysComplete(item *node.Node, at site) bool {
 			defaulted = append(defaulted, key)
 		}
 	}
-	if twin := k.twin(item, defaulted); twin != nil {
-		k.report(at, diag.Warning, "the item leaves out %s, so it is added as %s beside %s", diag.Join(defaulted), k.selector(item), k.selector(twin)).
+	if similar := k.similar(item, defaulted); similar != nil {
+		k.report(at, diag.Warning, "the item leaves out %s, so it is added as %s beside %s", diag.Join(defaulted), k.selector(item), k.selector(similar)).
 			Hint = "write " + diag.Join(defaulted) + " to say which one is meant"
 	}
 	return true

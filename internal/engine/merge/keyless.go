@@ -42,7 +42,8 @@ func (m *Merger) addKeyless(base []*node.Node, patch listPatch, strategy Strateg
 	return slices.Concat(base, added)
 }
 
-// plainKeylessItem refuses $patch: replace on an item, which without keys has nothing to replace.
+// plainKeylessItem refuses $patch: replace on an item of a list without keys, since nothing says which item to
+// replace.
 func (m *Merger) plainKeylessItem(item *node.Node, at site) bool {
 	if item.Get(PatchDirective).Value() != string(Replace) || at.inNewMap {
 		return true
@@ -81,7 +82,7 @@ func (m *Merger) deleteKeyless(base, deletes []*node.Node, at site) []*node.Node
 	return base
 }
 
-// hasFields reports whether a value equals the pattern, but for map keys that the pattern leaves out.
+// hasFields reports whether a value equals the pattern, ignoring the map keys that the pattern leaves out.
 func hasFields(value, pattern *node.Node) bool {
 	if !value.Is(node.Map) || !pattern.Is(node.Map) {
 		return node.Equal(value, pattern) || value.Absent() && pattern.Absent()
@@ -108,7 +109,7 @@ func (m *Merger) deleteValues(list, values, _ *node.Node, at site) *node.Node {
 	return list.WithItems(items)
 }
 
-// label names an item that has no keys, by its first scalar that says something.
+// label names an item that has no keys by its first non-empty scalar. In a Secret it uses the patch's line instead.
 func (m *Merger) label(item *node.Node, at site) string {
 	const longest = 60
 	if change.IsSecret(m.Object, at.path) {

@@ -47,7 +47,8 @@ func (m *Merger) mergeList(base, given *node.Node, at site) *node.Node {
 	return base.WithItems(items)
 }
 
-// listOver puts a list in the place of something else. A directive says that a list was expected.
+// listOver replaces a value that is not a list with the patch's list. With a directive that is an error, since the
+// patch expected a list.
 func (m *Merger) listOver(base, given *node.Node, patch listPatch, at site) *node.Node {
 	if patch.strategy != "" || len(patch.deletes) > 0 {
 		m.fail(at, "a list directive needs a list, but the object has %s", base.Kind).

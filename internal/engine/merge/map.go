@@ -19,7 +19,7 @@ const (
 	deletePrefix        = "$deleteFromPrimitiveList/"
 )
 
-// Delete is the value of $patch that removes what it stands in.
+// Delete is the value of $patch that removes the map or item that holds it.
 const Delete = "delete"
 
 func isDirective(name string) bool {
@@ -182,7 +182,7 @@ func (m *Merger) remove(editor *node.Editor, name string, parent site) {
 	}
 }
 
-// IsDirective reports whether a key steers a merge, in some place or other.
+// IsDirective reports whether a key is a directive, of a map or of a list.
 func IsDirective(name string) bool {
 	return isDirective(name) || name == keysDirective || name == alwaysDirective || name == globDirective
 }

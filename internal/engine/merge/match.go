@@ -96,8 +96,8 @@ func (m *matcher) find(item *node.Node) []*entry {
 	return matches
 }
 
-// twin returns an existing item that differs from the patch's only in keys that the patch left out.
-func (m *matcher) twin(item *node.Node, leftOut []string) *node.Node {
+// similar returns an existing item that differs from the patch's only in keys that the patch left out.
+func (m *matcher) similar(item *node.Node, leftOut []string) *node.Node {
 	if len(leftOut) == 0 {
 		return nil
 	}

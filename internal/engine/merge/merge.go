@@ -1,5 +1,5 @@
-// Package merge applies merge patches: Kubernetes' strategic merge, for any kind, that never loses
-// a list item in silence. docs/merging.md has the rules.
+// Package merge applies merge patches. It is Kubernetes' strategic merge for any kind, except that losing a list item
+// is an error. docs/merging.md has the rules.
 package merge
 
 import (
@@ -17,7 +17,7 @@ import (
 // Options say how one patch is applied to one object.
 type Options struct {
 	Object manifest.ID
-	// IfAbsent only fills gaps.
+	// IfAbsent adds what is missing, and changes nothing that exists.
 	IfAbsent bool
 	// Workload is true for a pod or container patch.
 	Workload bool
@@ -32,13 +32,13 @@ type Options struct {
 	FindEnvSources func(reference manifest.ID) []*manifest.Object
 }
 
-// Merger applies one patch to the places of one object, and keeps the record of it.
+// Merger applies one patch to one object, perhaps at several sites, and records what it does.
 type Merger struct {
 	Options
 	Changes  []change.Change
 	Lists    []change.ListMerge
 	Searches []Search
-	// UsedRules are the rules that some list of the patch fell under.
+	// UsedRules are the rules that matched a list of the patch.
 	UsedRules []*Rule
 	// Imports are the variables from envFrom whose values edits have started from.
 	Imports []ImportedVariable
@@ -50,7 +50,7 @@ type Merger struct {
 type site struct {
 	place schema.Place
 	path  change.Path
-	// line is where the patch speaks of the place.
+	// line is the line of that part of the patch.
 	line int
 	// comments are those on the field, the patch's first.
 	comments []string
@@ -60,13 +60,13 @@ type site struct {
 	podUser, envFrom *node.Node
 	// imported is the value that a new item of env would hide, if an edit starts from it.
 	imported *node.Node
-	// inNewMap is true if the parent is being created, and inNewItem if some list item around is.
+	// inNewMap is true if the parent map is being created, and inNewItem if an enclosing list item is.
 	inNewMap, inNewItem bool
 	// reordered is true for a list that the patch gives a $setElementOrder.
 	reordered bool
 	// inReplacement is true beneath a $patch: replace, and inValues beneath the key of Helm values.
 	inReplacement, inValues bool
-	// muted is true while a value is built that will be recorded as a whole.
+	// muted turns off recording, for the parts of a value that is recorded as a whole.
 	muted bool
 }
 
@@ -116,7 +116,8 @@ func (m *Merger) merge(base, patch *node.Node, at site) *node.Node {
 // keepsNull is true where null tells Helm to drop a chart's default, and so is data.
 func (s site) keepsNull() bool { return s.inReplacement && s.inValues }
 
-// set records that the patch asks for a value, nil to remove it, and returns what then stands there.
+// set records a change to a value, where nil removes it. It returns the value that results, which under ifAbsent may
+// be base.
 func (m *Merger) set(base, value *node.Node, at site) *node.Node {
 	if m.IfAbsent && (!base.Absent() || value == nil) {
 		value = base
@@ -131,7 +132,7 @@ func (m *Merger) set(base, value *node.Node, at site) *node.Node {
 	return value.InPlaceOf(base)
 }
 
-// overwrite is set for a value that is not a list, and so would lose the items of one.
+// overwrite sets a scalar or a map, and reports the loss if that replaces a list with items.
 func (m *Merger) overwrite(base, value *node.Node, at site) *node.Node {
 	if len(base.Elements()) > 0 && !m.IfAbsent {
 		m.report(at, m.lossSeverity(), "the patch has %s where the object has a list of %s", value.Kind, diag.Count(len(base.Items), "item")).
@@ -140,7 +141,7 @@ func (m *Merger) overwrite(base, value *node.Node, at site) *node.Node {
 	return m.set(base, value, at)
 }
 
-// build returns what a part of the patch stands for when there is nothing to merge it with.
+// build turns a part of the patch into a new value, with its directives resolved.
 func (m *Merger) build(patch *node.Node, at site) *node.Node {
 	at.muted, at.inNewItem, at.inNewMap = true, true, true
 	var built *node.Node

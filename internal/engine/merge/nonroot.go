@@ -14,7 +14,8 @@ func withoutConflictingNonRoot(owner, ownerPatch, podUser *node.Node) *node.Node
 	if !context.Get("runAsNonRoot").IsTrue() || !runsAsRoot(owner, userOf(podUser, owner, ownerPatch)) {
 		return context
 	}
-	if context = context.With("runAsNonRoot", nil); len(context.Fields) > 0 {
+	context = context.With("runAsNonRoot", nil)
+	if len(context.Fields) > 0 {
 		return context
 	}
 	return nil

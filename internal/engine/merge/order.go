@@ -12,8 +12,8 @@ import (
 // setOrder applies $setElementOrder as Kubernetes does: the items that it names come in its order,
 // and each of the others goes before the first of those that it stood before.
 func (m *Merger) setOrder(list, order, listPatch *node.Node, at site) *node.Node {
-	var quiet Merger // the list's own faults are reported when it is merged
-	patch, _ := quiet.readListPatch(listPatch, at)
+	var trial Merger // the list's own faults are reported when it is merged
+	patch, _ := trial.readListPatch(listPatch, at)
 	keys := m.methodFor(patch, at).keys
 	if !keys.Known() {
 		keys = schema.Keys{ByValue: true}
@@ -89,7 +89,7 @@ func (m *Merger) orderEnv(entries []*entry, at site) []*entry {
 	}
 	for _, variable := range entries {
 		if !sorter.visit(variable) {
-			m.fail(at, "the new variable %s cannot go both after the variables it refers to and before those that refer to it", sorter.culprit()).
+			m.fail(at, "the new variable %s cannot go both after the variables it refers to and before those that refer to it", sorter.newVariableInCycle()).
 				Hint = "change the references, or reorder the list with $setElementOrder/env in an earlier patch"
 			return entries
 		}
@@ -127,8 +127,8 @@ func (s *envSorter) visit(variable *entry) bool {
 	return true
 }
 
-// culprit names a new variable of the cycle that stopped the sort. Existing ones alone form none.
-func (s *envSorter) culprit() string {
+// newVariableInCycle names a new variable of the cycle that stopped the sort. Every cycle has one.
+func (s *envSorter) newVariableInCycle() string {
 	for _, variable := range slices.Backward(s.open) {
 		if variable.index == newItem {
 			return nameOf(variable.value)

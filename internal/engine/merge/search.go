@@ -18,11 +18,11 @@ type LookupKind uint8
 const (
 	// ItemToDelete is for an item with $patch: delete.
 	ItemToDelete LookupKind = iota
-	// Container is for an item that is too little to add one: a wildcard, or one without an image.
+	// Container is for a container item that can only patch an existing one: a wildcard, or an item without an image.
 	Container
 	// WildcardMatch is for a wildcard in any other list.
 	WildcardMatch
-	// FieldOfType is for the removal of a field where Kubernetes' own types describe the place.
+	// FieldOfType is for the removal of a field from one of Kubernetes' own types.
 	FieldOfType
 	// FieldToRemove is for a removal anywhere else.
 	FieldToRemove
@@ -30,27 +30,28 @@ const (
 	BareKey
 	// ValueOfList is for a value that a directive orders or deletes.
 	ValueOfList
-	// PossibleTypo is for a name that no schema vouches for, which is a slip if it is near another.
+	// PossibleTypo is for a name that no schema declares. It is reported if it is close to an existing name.
 	PossibleTypo
 )
 
-// Search says whether a part of the patch found its counterpart in one object. It is a fault only if
-// it finds one in no object.
+// Search records whether a part of the patch found what it refers to in one object. It is reported only if it is found
+// in none of the patch's objects.
 type Search struct {
 	Kind LookupKind
-	// Part is the key or item of the patch. With Wanted, it tells searches apart.
+	// Part is the key or item of the patch. Kind, Part and Wanted identify a search across objects.
 	Part   *node.Node
 	Wanted string
 	Found  bool
 	Path   change.Path
 	// InSecret is true if Wanted may be part of a Secret's value, and so must not be shown.
 	InSecret bool
-	// Present gives the names that were there instead. It may be nil.
+	// Present returns the names that exist instead, for the hint. It may be nil.
 	Present func() []string
 }
 
-// Miss returns what to say of a search that found nothing among the present names, if anything.
-func (s Search) Miss(present []string) (problem diag.Diagnostic, isFault bool) {
+// Miss returns the diagnostic for a search that found nothing, given the names that exist instead. It returns false if
+// there is nothing to report.
+func (s Search) Miss(present []string) (problem diag.Diagnostic, isReported bool) {
 	at := diag.Position{Line: s.Part.Line()}
 	switch s.Kind {
 	case ItemToDelete:
@@ -86,7 +87,7 @@ func (s Search) Miss(present []string) (problem diag.Diagnostic, isFault bool) {
 	return problem, true
 }
 
-// MayBeAbsent is the way out of most misses.
+// MayBeAbsent is the hint for a patch whose target does not exist.
 const MayBeAbsent = "if it may be absent, set optional: true"
 
 const commaHint = "inside {...} a comma ends a value: put quotes around a value that has one"
@@ -145,8 +146,8 @@ func typoCandidates(existing, named func() []string) func() []string {
 	})
 }
 
-// forgetDeletes drops the searches for things to delete made since mark. It is for a value that the
-// patch has just created, in which a delete is only a precaution.
+// forgetDeletes drops the searches for items to delete made since mark. The patch has just created their list, so it
+// is no mistake that they are missing.
 func (m *Merger) forgetDeletes(mark int) {
 	kept := slices.DeleteFunc(m.Searches[mark:], func(search Search) bool { return search.Kind == ItemToDelete })
 	m.Searches = m.Searches[:mark+len(kept)]

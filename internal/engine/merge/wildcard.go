@@ -9,8 +9,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// isNamedWildcard reports whether an item is a wildcard without saying so, as it is in the lists
-// that Kubernetes merges by name.
+// isNamedWildcard reports whether an item is a wildcard without $glob: its name has * or ?, and its list is one that
+// Kubernetes merges by name.
 func isNamedWildcard(item *node.Node, list schema.Place) bool {
 	return (list.Role == schema.ContainerList || list.IsNamedList()) && item.Get(globDirective) == nil && workload.IsGlob(nameOf(item))
 }
@@ -41,7 +41,7 @@ func (k *keyedMerge) applyWildcard(item *node.Node, at site) bool {
 	return true
 }
 
-// withKeysOf returns a wildcard item as one that names an existing item.
+// withKeysOf returns a wildcard item with its patterns replaced by the keys of an existing item.
 func withKeysOf(existing, item *node.Node, keys []string) *node.Node {
 	for _, key := range keys {
 		if first, rest, isDotted := strings.Cut(key, "."); isDotted && item.Get(key) == nil {
@@ -57,7 +57,7 @@ func (k *keyedMerge) present() []*entry {
 	return slices.DeleteFunc(slices.Clone(k.entries), func(existing *entry) bool { return existing.value == nil })
 }
 
-// valuesOf returns what the first items have for a key, for a message.
+// valuesOf returns the values of a key in the list's first items, to show in a message.
 func (k *keyedMerge) valuesOf(key string) []string {
 	const enoughToShow = 100
 	var values []string

@@ -38,7 +38,7 @@ func (n *Node) shell(kind Kind) *Node {
 		return shell
 	}
 	shell.line = n.line
-	// {} and [] are the only way to write an empty one, so they show no liking for flow style.
+	// An empty map or list can only be written in flow style, so that style is not kept when it gets entries.
 	if n.Kind == kind && len(n.Fields)+len(n.Items) > 0 {
 		shell.style = n.style
 	}
@@ -55,7 +55,7 @@ func (n *Node) WithText(text string) *Node {
 	return changed.InPlaceOf(n)
 }
 
-// Respelled returns the string with another value, and the same style whatever that makes of it.
+// Respelled returns the string with another value and the same quoting, even if YAML then reads another type.
 func (n *Node) Respelled(text string) *Node {
 	return (&Node{Kind: String, Text: text, style: n.style, line: n.line}).InPlaceOf(n)
 }
@@ -129,8 +129,8 @@ func (n *Node) withComments(c comments) *Node {
 	return &changed
 }
 
-// Normalized returns the value without comments or choices of layout, and with its keys sorted if
-// asked, so that a comparison of texts shows only what means something.
+// Normalized returns the value without comments or layout, and optionally with sorted keys, so that equal values are
+// written alike.
 func (n *Node) Normalized(sorted bool) *Node {
 	if n.Kind == String && !n.IsPlaceholder() {
 		return NewString(n.Text)
@@ -213,7 +213,8 @@ func (e *Editor) Node() *Node {
 
 func (e *Editor) find(name string) int {
 	const worthIndexing = 32
-	if e.searches++; e.positions == nil && min(e.searches, len(e.fields)) > worthIndexing {
+	e.searches++
+	if e.positions == nil && min(e.searches, len(e.fields)) > worthIndexing {
 		e.positions = make(map[string]int, len(e.fields))
 		for i, field := range e.fields {
 			e.positions[field.Name] = i

@@ -20,7 +20,7 @@ type attempt struct {
 	position int
 	// object is what was there, and result what is to be: object itself, a new one, or nil.
 	object, result *manifest.Object
-	// reached is false if the object has nothing of what the step is for.
+	// reached is false if the step does not apply to the object, as a container patch to a Service.
 	reached bool
 	changes []change.Change
 	// charged is true if the growth of the changes was counted as they were made.
@@ -132,7 +132,8 @@ func (a *attempt) asEdit(step *Outcome, file string) Edit {
 
 func (r *renderer) replace(step *Outcome, position int, object *manifest.Object) {
 	history := r.Objects[position]
-	if history.Final = object; history.changedBy != step {
+	history.Final = object
+	if history.changedBy != step {
 		history.changedBy = step
 		step.Changed++
 	}
@@ -142,10 +143,10 @@ func (r *renderer) replace(step *Outcome, position int, object *manifest.Object)
 	}
 }
 
-// locate completes a problem that knows at most its line in the patch.
+// locate adds the file and the object to a problem that has at most its line in the patch.
 func locate(problem diag.Diagnostic, start diag.Position, object *manifest.Object) diag.Diagnostic {
 	if errors.Is(problem, limit.ErrExceeded) && problem.File == "" {
-		// Which object used up the budget depends on the order that the cores took them in.
+		// The object is not named: which one exceeds the limit depends on scheduling.
 		problem.Position, problem.Field = start, ""
 		return problem
 	}

@@ -30,7 +30,7 @@ func (r *renderer) findEnvSources(reference manifest.ID) []int {
 	}
 	found := r.index.Find(target.Exactly(reference), nil)
 	if exact := withNamespace(found, reference.Namespace); len(exact) > 0 {
-		return exact[len(exact)-1:] // a Helm hook and its plain twin are one object in the cluster
+		return exact[len(exact)-1:] // a Helm hook and an ordinary object of the same name are one object in the cluster
 	}
 	if reference.Namespace == "" {
 		return found

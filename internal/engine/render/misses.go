@@ -27,7 +27,8 @@ func (r *renderer) reportNoMatch(patch *plan.Patch, document plan.Document) {
 	if patch.Restricted {
 		hints = append(hints, fmt.Sprintf("it sees only the objects of restrictTo %s", patch.RestrictTo))
 	}
-	if r.misses++; r.misses <= mostExplained {
+	r.misses++
+	if r.misses <= mostExplained {
 		for _, lint := range r.index.Lint(document.Target, patch.RestrictTo) {
 			hints = append(hints, lint.Message, lint.Hint)
 		}
@@ -95,7 +96,7 @@ func unreached(patch *plan.Patch, document plan.Document, attempts []*patchAttem
 	owners := map[string]string{}
 	var names []string
 	for _, a := range attempts {
-		for _, container := range a.found.passedOver {
+		for _, container := range a.found.skipped {
 			if _, seen := owners[container.name]; !seen {
 				names = append(names, container.name)
 				owners[container.name] = fmt.Sprintf("%s of %s, image %s", container.field, a.object, container.image)

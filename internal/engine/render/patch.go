@@ -20,12 +20,12 @@ type patchFindings struct {
 	searches  []merge.Search
 	usedRules []*merge.Rule
 	imports   []merge.ImportedVariable
-	// containers are the names of all the object's containers, and passedOver those that a container patch did not pick.
+	// containers are the names of all the object's containers, and skipped those that a container patch did not pick.
 	containers []string
-	passedOver []passedContainer
+	skipped    []skippedContainer
 }
 
-type passedContainer struct{ name, field, image string }
+type skippedContainer struct{ name, field, image string }
 
 type (
 	patchAttempt = attemptWith[patchFindings]
@@ -35,7 +35,8 @@ type (
 func (r *renderer) applyPatch(patch *plan.Patch) {
 	step := r.begin(&patch.Step)
 	step.Patch = patch
-	if r.notePolicies[step.Step] = patch.Options.Notes; patch.Optional {
+	r.notePolicies[step.Step] = patch.Options.Notes
+	if patch.Optional {
 		r.notePolicies[step.Step] = v1alpha1.PolicyIgnore
 	}
 	for _, note := range patch.Notes {
@@ -78,7 +79,7 @@ func keepingIdentity(edit patchEditor) patchEditor {
 
 func (r *renderer) findTargets(patch *plan.Patch, document plan.Document) (positions []int, ok bool) {
 	positions = r.index.Find(document.Target, patch.RestrictTo)
-	// A Helm hook and its plain twin have one identity, and so are named together.
+	// A Helm hook and an ordinary object may share an identity. A patch that names it applies to both.
 	isOther := func(position int) bool {
 		return r.index.At(position).ID != r.index.At(positions[0]).ID || r.index.At(position).Generated
 	}
@@ -100,7 +101,7 @@ func (r *renderer) findTargets(patch *plan.Patch, document plan.Document) (posit
 	return positions, len(positions) > 0
 }
 
-// withoutCRDs spares a search for containers from parsing most of a bundle's bytes.
+// withoutCRDs leaves out CRDs, which have no containers, and are most of a bundle's bytes to parse.
 func (r *renderer) withoutCRDs(positions []int) []int {
 	return slices.DeleteFunc(positions, func(position int) bool { return r.index.At(position).IsCRD() })
 }

@@ -317,7 +317,7 @@ func TestNoPatchPanicsOrLeaksADirective(t *testing.T) {
 			body = g.forPatch().nonsense(3)
 		}
 		settings := fmt.Sprintf("validation: Warn, listLoss: Warn, imageMirrors: [{from: docker.io, to: m.test}], %s: [{%s: {name: kiln}, options: {ifAbsent: %t}, patch: %q}]",
-			field, map[bool]string{true: "target", false: "parentTarget"}[field == "patches"], i%5 == 0, toJSON(t, body))
+			field, []string{"target", "parentTarget", "parentTarget"}[i%3], i%5 == 0, toJSON(t, body))
 		if i%7 == 0 {
 			settings += ", podSecurity: {level: restricted, fix: true}"
 		}

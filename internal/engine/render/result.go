@@ -16,7 +16,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// Result is what a render made, and how.
+// Result is the output of a render, with its diagnostics and the record of its changes.
 type Result struct {
 	// Output is empty if there is an error.
 	Output []*manifest.Object
@@ -88,7 +88,8 @@ func (h *History) ID() manifest.ID {
 	return h.Upstream.ID
 }
 
-// Masked returns the identity that decides whether values are shown: a Secret's, if it ever was one.
+// Masked returns the identity that decides whether values are masked. An object that was a Secret upstream stays
+// masked.
 func (h *History) Masked() manifest.ID {
 	if h.Upstream.IsSecret() {
 		return h.Upstream.ID

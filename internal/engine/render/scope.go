@@ -47,15 +47,15 @@ func (m merging) containers(root workload.Site, selector v1alpha1.ContainerSelec
 	return root.Edit(schema.Container, func(container workload.Site) *node.Node {
 		m.found.containers = append(m.found.containers, container.Name())
 		if !workload.Selects(selector, container) {
-			m.found.passedOver = append(m.found.passedOver, passedContainer{container.Name(), container.Field, container.Value.Get("image").Value()})
+			m.found.skipped = append(m.found.skipped, skippedContainer{container.Name(), container.Field, container.Value.Get("image").Value()})
 			return container.Value
 		}
 		return m.at(container, keeping(m.fragment, container.Value, false, "name"))
 	})
 }
 
-// keeping returns a patch that, though it replaces a map or retains only some of its keys, keeps the
-// fields that identify it. Those could not have been written in the patch.
+// keeping adds the named identity fields to a patch that replaces a map or uses $retainKeys. The user cannot write
+// those fields in the patch, so they would be lost.
 func keeping(patch, base *node.Node, replaced bool, names ...string) *node.Node {
 	if retained := patch.Get(merge.RetainKeysDirective); retained.Is(node.List) {
 		items := slices.Clone(retained.Items)

@@ -10,7 +10,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/plan"
 )
 
-// failedSearch is a search, with all its tries, that found nothing in any object.
+// failedSearch is a search that found nothing in any object, with its try on each.
 type failedSearch struct {
 	merge.Search
 	tries   []merge.Search
@@ -67,11 +67,11 @@ func (r *renderer) reportSearches(patch *plan.Patch, document plan.Document, att
 		if isExcused || isValidation && r.Validation == v1alpha1.PolicyIgnore {
 			continue
 		}
-		problem, isFault := search.Miss(search.present())
+		problem, isReported := search.Miss(search.present())
 		if isValidation && r.Validation == v1alpha1.PolicyWarn {
 			problem.Severity = diag.Warning
 		}
-		if isFault {
+		if isReported {
 			problem.Position, problem.Object = document.Start.At(problem.Line), diag.Join(slices.Compact(search.objects))
 			r.reportAbout(patch, problem)
 		}

@@ -82,8 +82,7 @@ func (d Document) With(root *node.Node) string {
 	return edited
 }
 
-// origins returns, for each entry of after, the index of the entry of before that it is or was made
-// from, or -1 for a new one.
+// origins returns, for each entry of after, the index of the entry of before that it came from, or -1 for a new one.
 func origins(before, after *node.Node) []int {
 	var found []int
 	named, unchanged := map[string]int{}, map[*node.Node]int{}
@@ -103,7 +102,7 @@ func origins(before, after *node.Node) []int {
 	next := 0
 	for _, item := range after.Items {
 		origin := unchanged[item] - 1
-		// An edited item keeps its line, and so is told from a new one.
+		// An edited item keeps its line number, which tells it from a new one.
 		for i := next; origin < 0 && i < len(before.Items) && !taken[i+1]; i++ {
 			if old := before.Items[i]; old.Line() == item.Line() || old.IsScalar() && len(before.Items) == len(after.Items) {
 				origin, taken[i+1] = i, true

@@ -48,7 +48,8 @@ func Parse(fields *node.Node) (Edit, error) {
 	}
 	e := Edit{Operation: Operation(operations[0].Name), Argument: operations[0].Value, separator: ","}
 	if separator := fields.Get("separator"); separator != nil {
-		if e.separator = separator.Value(); e.separator == "" || !separator.Is(node.String) || e.Operation != Add && e.Operation != Remove {
+		e.separator = separator.Value()
+		if e.separator == "" || !separator.Is(node.String) || e.Operation != Add && e.Operation != Remove {
 			return e, diag.Errorf(diag.Position{}, "separator is a string that is not empty, and goes with add or remove")
 		}
 	}

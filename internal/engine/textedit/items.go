@@ -18,14 +18,15 @@ func (e Edit) ItemsOf(text string) []string {
 	}
 	var items []string
 	for item := range strings.SplitSeq(text, e.splitAt()) {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
 	return items
 }
 
-// named returns the edit's items. One that holds the separator is several, as a parameter's value may be.
+// named returns the edit's items. One that contains the separator is split, since a parameter may hold several.
 func (e Edit) named() []string {
 	var items []string
 	for _, given := range e.Argument.Items {
@@ -80,7 +81,8 @@ func (e Edit) remove(text string) (string, []Part) {
 	}
 	parts := make([]Part, len(named))
 	for i, item := range named {
-		if parts[i].Name = item; present[item] {
+		parts[i].Name = item
+		if present[item] {
 			parts[i].Before = node.NewString(item)
 		}
 	}

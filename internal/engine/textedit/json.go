@@ -111,7 +111,10 @@ func (s jsonStyle) write(value *node.Node, margin string) string {
 	for i := range entries {
 		entries[i] = s.entry(entryAt(value, i), inner)
 	}
-	brackets := map[node.Kind]string{node.Map: "{}", node.List: "[]"}[value.Kind]
+	brackets := "[]"
+	if value.Kind == node.Map {
+		brackets = "{}"
+	}
 	return brackets[:1] + inner + strings.Join(entries, comma) + margin + brackets[1:]
 }
 

@@ -151,7 +151,8 @@ func (r replacement) missing(text string) error {
 	hint, least, number := "the text is empty", -1, 0
 	for line := range strings.Lines(text) {
 		number++
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		// A line is not ranked lower just for being longer than the wanted text.

@@ -77,7 +77,7 @@ func startsItem(line string) bool {
 	return content == "-" || strings.HasPrefix(content, "- ")
 }
 
-// layoutOf goes by the first map and the first list that stand beneath a key.
+// layoutOf infers the indentation from the first nested map and the first nested list.
 func layoutOf(lines []string) node.Layout {
 	layout := node.Layout{Maps: 2}
 	content := slices.DeleteFunc(slices.Clone(lines), isFiller)
@@ -122,7 +122,7 @@ func (b block) splice(before, after *node.Node) ([]string, bool) {
 	for _, origin := range sources {
 		kept[origin] = true
 	}
-	// What stands above the first entry is about all of them. Comments above a removed entry stay too.
+	// Comments above the first entry describe the whole block, and stay first. Those above a removed entry stay too.
 	out, next := slices.Clone(spans[0].above), 0
 	spans[0].above = nil
 	for i, origin := range sources {

@@ -8,7 +8,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// Text is a string of an object, and where it stands.
+// Text is a string value of an object, and its location.
 type Text struct {
 	Site
 	// Owner is the nearest map around it.
@@ -50,9 +50,9 @@ func isFlagName(word string) bool {
 
 // TextEditor replaces strings, and records each replacement.
 type TextEditor struct {
-	// Concerns lets the search pass over all that holds no string of interest. Ciphertext never is one.
+	// Concerns is a quick filter: Replace is called only for strings that pass it, and never for SOPS ciphertext.
 	Concerns func(text string) bool
-	// Replace returns the new text, and whether the string is one that it is for, changed or not.
+	// Replace returns the new text, and whether the string matched. A match is recorded even if nothing changes.
 	Replace func(Text) (text string, matched bool)
 	Changes []change.Change
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
-// Site is a container or a pod template, and where it stands.
+// Site is a value of an object, such as a container or a pod template, with its path and schema.
 type Site struct {
 	Value *node.Node
 	Place schema.Place

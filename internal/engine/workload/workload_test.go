@@ -21,9 +21,13 @@ func FuzzGlob(f *testing.F) {
 		}
 		var expression strings.Builder
 		for _, r := range pattern {
-			expression.WriteString(map[bool]string{true: ".", false: regexp.QuoteMeta(string(r))}[r == '?' || r == '*'])
-			if r == '*' {
-				expression.WriteByte('*')
+			switch r {
+			case '?':
+				expression.WriteString(".")
+			case '*':
+				expression.WriteString(".*")
+			default:
+				expression.WriteString(regexp.QuoteMeta(string(r)))
 			}
 		}
 		require.Equal(t, regexp.MustCompile("(?s)^"+expression.String()+"$").MatchString(text), workload.Glob(pattern, text))
