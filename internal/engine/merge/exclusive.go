@@ -68,7 +68,7 @@ func fillsAGap(base *node.Node, field node.Field, at site) bool {
 	switch {
 	case isOneValue && base.Get(field.Name).Is(node.Map), field.Name != "" && field.Name == ruledOutBy(base.Get("type"), at):
 		return false
-	case field.Name == "allowPrivilegeEscalation" && base.Get("privileged").IsTrue():
+	case field.Name == "allowPrivilegeEscalation" && (base.Get("privileged").IsTrue() || slices.Contains(base.Get("capabilities", "add").Strings(), "CAP_SYS_ADMIN")):
 		return field.Value.IsTrue()
 	}
 	return len(displacedBy(base, field, at)) == 0

@@ -44,10 +44,11 @@ func TestIfAbsentMakesNoHybrids(t *testing.T) {
 		return rule{input: app(before), spec: patchApp(change, ifAbsent), want: app(before)}
 	}
 	check(t, map[string]rule{
-		"a hook":      leaves("lifecycle: {preStop: {httpGet: {port: 1}}}", "lifecycle: {preStop: {httpGet: {path: /a}}}"),
-		"a profile":   leaves("securityContext: {seccompProfile: {type: RuntimeDefault}}", "securityContext: {seccompProfile: {type: Localhost, localhostProfile: a}}"),
-		"a reference": leaves("env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: k}}}]", "env: [{name: A, valueFrom: {secretKeyRef: {optional: true}}}]"),
-		"privileged":  leaves("securityContext: {privileged: true}", "securityContext: {allowPrivilegeEscalation: false}"),
+		"a hook":        leaves("lifecycle: {preStop: {httpGet: {port: 1}}}", "lifecycle: {preStop: {httpGet: {path: /a}}}"),
+		"a profile":     leaves("securityContext: {seccompProfile: {type: RuntimeDefault}}", "securityContext: {seccompProfile: {type: Localhost, localhostProfile: a}}"),
+		"a reference":   leaves("env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: k}}}]", "env: [{name: A, valueFrom: {secretKeyRef: {optional: true}}}]"),
+		"privileged":    leaves("securityContext: {privileged: true}", "securityContext: {allowPrivilegeEscalation: false}"),
+		"CAP_SYS_ADMIN": leaves("securityContext: {capabilities: {add: [CAP_SYS_ADMIN]}}", "securityContext: {allowPrivilegeEscalation: false}"),
 		"a probe's timing is still filled": {
 			input: app("livenessProbe: {exec: {command: [a]}}"), spec: patchApp("livenessProbe: {tcpSocket: {port: 1}, periodSeconds: 5}", ifAbsent),
 			want: app("livenessProbe: {exec: {command: [a]}, periodSeconds: 5}"),
