@@ -6,7 +6,7 @@ IMAGE_PLATFORMS ?= linux/amd64 linux/arm64
 BIN ?= bin
 FUZZTIME ?= 1m
 GENERATED = api/v1alpha1/zz_generated.deepcopy.go config/crd/patchset.dev_patchsets.yaml config/rbac/role.yaml \
-	internal/engine/schema/builtin.txt internal/engine/definition/patchset.schema.json
+	internal/engine/schema/builtin.txt internal/engine/definition/patchset.schema.json internal/engine/definition/patchset.crd.json
 
 .PHONY: help build generate verify vet lint test fuzz e2e-flux e2e-argocd e2e-tools e2e-peers soak demo bench dist image push
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/controllers/internal/schedule"
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -27,8 +27,8 @@ func (r *reconciliation) attemptUntilDone(ctx context.Context, outside *fetcher)
 		memory := &limit.Memory{Bytes: r.scheduler.Bytes(r.past.size), Lend: r.scheduler.Lend}
 		made, err := r.attempt(ctx, outside, memory)
 		switch {
-		case memory.RanShort() && r.past.size == share.Whole:
-			r.past.size = share.Small
+		case memory.RanShort() && r.past.size == schedule.Whole:
+			r.past.size = schedule.Small
 			return nil, stall(v1alpha1.RenderFailedReason,
 				"%s needs more than the %d MiB that one can have under the controller's memory limit of %d MiB; split the PatchSet, or raise that limit",
 				memory.Taker(), memory.Bytes/limit.MiB, r.scheduler.Limit/limit.MiB)
@@ -44,7 +44,7 @@ func (r *reconciliation) attemptUntilDone(ctx context.Context, outside *fetcher)
 }
 
 // awaitTurn stops the clock, since the time that others take is not this PatchSet's.
-func (r *reconciliation) awaitTurn(ctx context.Context, size share.Size) error {
+func (r *reconciliation) awaitTurn(ctx context.Context, size schedule.Size) error {
 	defer r.clock.pause()()
 	defer r.metrics.time(stageQueue, time.Now())
 	return r.visit.Await(ctx, size)
@@ -61,7 +61,7 @@ func (r *reconciliation) awaitDownloads(ctx context.Context, outside *fetcher) e
 
 // attempt renders once. Its outcome means nothing if it started a download or ran short of memory.
 func (r *reconciliation) attempt(ctx context.Context, outside *fetcher, memory *limit.Memory) (*candidate, error) {
-	if r.past.size == share.Whole {
+	if r.past.size == schedule.Whole {
 		defer r.cache.MakeRoom()()
 		debug.FreeOSMemory() // a child process cannot use what this one merely holds
 	}

@@ -30,7 +30,7 @@ func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, wa
 			return stall(v1alpha1.SourceCycleReason, "the PatchSet is its own source, in a cycle: %s; point one of these sourceRefs elsewhere",
 				strings.Join(longer, " -> "))
 		}
-		if r.isOthersArtifact(ctx, key) {
+		if r.isForeignArtifact(ctx, key) {
 			continue
 		}
 		producer := &v1alpha1.PatchSet{}
@@ -46,8 +46,8 @@ func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, wa
 	return nil
 }
 
-// isOthersArtifact is true for an ExternalArtifact that no PatchSet owns. No cycle leads through it, which spares a request.
-func (r *Reconciler) isOthersArtifact(ctx context.Context, key source.Key) bool {
+// isForeignArtifact is true for an ExternalArtifact that no PatchSet owns. No cycle leads through it.
+func (r *Reconciler) isForeignArtifact(ctx context.Context, key source.Key) bool {
 	found := &sourcev1.ExternalArtifact{}
 	if r.cached.Get(ctx, objectKey(key), found, client.UnsafeDisableDeepCopy) != nil {
 		return false

@@ -15,11 +15,9 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/e2e/stack"
@@ -28,9 +26,8 @@ import (
 
 // relay stands between a controller and the API server.
 type relay struct {
-	// reads counts the requests for one object. While lags is set, the watch of PatchSets gives nothing more.
-	reads atomic.Int64
-	lags  atomic.Bool
+	// While lags is set, the watch of PatchSets gives nothing more.
+	lags atomic.Bool
 }
 
 // newRelay points a kubeconfig at a relay to its server.
@@ -55,11 +52,8 @@ func newRelay(t *testing.T, kubeconfig string) *relay {
 }
 
 func (r *relay) observe(response *http.Response) error {
-	switch request := response.Request; {
-	case request.URL.Query().Has("watch") && strings.HasSuffix(request.URL.Path, "/patchsets"):
+	if request := response.Request; request.URL.Query().Has("watch") && strings.HasSuffix(request.URL.Path, "/patchsets") {
 		response.Body = laggingBody{response.Body, &r.lags, request.Context().Done()}
-	case request.Method == http.MethodGet && strings.Contains(request.URL.Path, "/namespaces/"):
-		r.reads.Add(1)
 	}
 	return nil
 }
@@ -78,7 +72,7 @@ func (b laggingBody) Read(buffer []byte) (int, error) {
 	return length, err
 }
 
-func TestTheCacheSparesReadsAndHidesNoSuspension(t *testing.T) {
+func TestALaggingWatchHidesNoSuspension(t *testing.T) {
 	own := stack.NewCluster(t)
 	process := own.NewController(t, fixture.Build(t, "patchset-controller", "-race"), "--min-interval=0")
 	api := newRelay(t, process.Kubeconfig)
@@ -88,40 +82,13 @@ func TestTheCacheSparesReadsAndHidesNoSuspension(t *testing.T) {
 	publish := func(value string) {
 		tenant.Publish("upstream", fixture.Files{"a.yaml": fixture.ConfigMap("a", value)})
 	}
-	awaitPassesWithoutReads := func() {
-		const passes = "gotk_reconcile_duration_seconds_count"
-		reads, since := api.reads.Load(), process.Metric(passes)
-		stack.Await(t, func() error {
-			now := process.Metric(passes)
-			if api.reads.Load() != reads {
-				reads, since = api.reads.Load(), now
-			}
-			if now < since+5 {
-				return errors.New("idle passes read from the API server")
-			}
-			return nil
-		})
-	}
-	const spec = fromUpstream + "  interval: 50ms\n"
 	publish("first")
-	tenant.Apply(fixture.PatchSet("a", spec))
-	tenant.AwaitReady("a")
-	awaitPassesWithoutReads()
-	publish("second")
-	tenant.AwaitOutput("a", containing("second"))
+	tenant.Apply(fixture.PatchSet("a", fromUpstream))
 	last := tenant.AwaitReady("a").Status.Artifact
-	awaitPassesWithoutReads()
 
 	api.lags.Store(true)
-	tenant.Apply(fixture.PatchSet("a", spec+"  suspend: true\n"))
-	stack.Await(t, func() error { // the API server's own cache may be a moment behind
-		now := &v1alpha1.PatchSet{}
-		if err := own.Get(t.Context(), tenant.Key("a"), now, &client.GetOptions{Raw: &metav1.GetOptions{ResourceVersion: "0"}}); err != nil || now.Spec.Suspend {
-			return err
-		}
-		return errors.New("it is not yet suspended")
-	})
-	publish("third")
+	tenant.Apply(fixture.PatchSet("a", fromUpstream+"  suspend: true\n"))
+	publish("second")
 	suspended := stack.AwaitObject(tenant, "a", func(p *v1alpha1.PatchSet) bool { return p.Status.State == v1alpha1.StateSuspended })
 	assert.Equal(t, last, suspended.Status.Artifact)
 	assert.Equal(t, last, stack.AwaitObject(tenant, "a", func(*sourcev1.ExternalArtifact) bool { return true }).Status.Artifact)

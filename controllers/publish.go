@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/controllers/internal/schedule"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 )
 
@@ -32,9 +32,6 @@ func (r *Reconciler) ownExternalArtifact(ctx context.Context, patchSet *v1alpha1
 }
 
 func (r *reconciliation) findExternal(ctx context.Context) error {
-	if r.isFromCache {
-		return nil
-	}
 	own, foreign, err := r.ownExternalArtifact(ctx, r.patchSet)
 	if r.external = own; foreign {
 		return stall(v1alpha1.ArtifactConflictReason,
@@ -59,7 +56,7 @@ func (r *reconciliation) restore(ctx context.Context) error {
 		status.Artifact = nil
 		return nil
 	}
-	r.migrateBaseline(limit.NewUsageWithin(&limit.Memory{Bytes: r.scheduler.Bytes(share.Small)}))
+	r.migrateBaseline(limit.NewUsageWithin(&limit.Memory{Bytes: r.scheduler.Bytes(schedule.Small)}))
 	return r.publish(ctx)
 }
 

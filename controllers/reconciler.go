@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/controllers/internal/schedule"
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/output/store"
@@ -59,7 +59,8 @@ type Options struct {
 // Reconciler reconciles PatchSets.
 type Reconciler struct {
 	Options
-	// cached reads sources. For what the controller writes itself, read chooses between the two.
+	// cached reads sources. What the controller writes itself is read live: acting on an older copy would
+	// repeat a render and its events.
 	cached client.Client
 	live   client.Reader
 	events record.EventRecorder
@@ -67,12 +68,10 @@ type Reconciler struct {
 	store     *store.Store
 	cache     *load.Cache
 	downloads *downloads
-	scheduler *share.Scheduler
+	scheduler *schedule.Scheduler
 	metrics   *metrics
 	// pasts holds a *past for each PatchSet, by name, and working a *work for each that is being rendered.
 	pasts, working sync.Map
-	// left holds the versions that each PatchSet's last pass has left, if they are known.
-	left sync.Map
 }
 
 // Reconcile brings a PatchSet's artifact and status up to date.
@@ -83,12 +82,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	defer visit.Close()
 	start := time.Now()
-	if err := visit.Await(ctx, share.Small); err != nil {
+	if err := visit.Await(ctx, schedule.Small); err != nil {
 		return ctrl.Result{}, err
 	}
 	r.metrics.time(stageQueue, start)
-	patchSet, external, err := r.read(ctx, request.NamespacedName)
-	switch {
+	patchSet := &v1alpha1.PatchSet{}
+	switch err := r.live.Get(ctx, request.NamespacedName, patchSet); {
 	case apierrors.IsNotFound(err):
 		return ctrl.Result{}, r.forget(request.NamespacedName)
 	case err != nil:
@@ -103,10 +102,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 			return ctrl.Result{}, err
 		}
 	}
-	run := &reconciliation{
-		Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(),
-		external: external, isFromCache: external != nil, visit: visit, past: r.pastOf(patchSet),
-	}
+	run := &reconciliation{Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(), visit: visit, past: r.pastOf(patchSet)}
 	return run.pass(ctx)
 }
 
@@ -123,12 +119,11 @@ type reconciliation struct {
 	*Reconciler
 	// patchSet is changed in place; stored is what the API server has.
 	patchSet, stored *v1alpha1.PatchSet
-	isFromCache      bool
 	// external is nil until the PatchSet has an ExternalArtifact of its own.
 	external *sourcev1.ExternalArtifact
 	// fileIsWhole is true once the file of the status's artifact has been written or verified.
 	fileIsWhole bool
-	visit       *share.Visit
+	visit       *schedule.Visit
 	clock       *clock
 	past        *past
 }
@@ -149,7 +144,6 @@ func (r *reconciliation) pass(ctx context.Context) (ctrl.Result, error) {
 	if err := errors.Join(unlessStalled(outcome), r.conclude(ctx, outcome)); err != nil {
 		return ctrl.Result{}, err
 	}
-	r.rememberVersions()
 	return ctrl.Result{RequeueAfter: r.jittered(max(r.MinInterval, r.patchSet.GetInterval()))}, nil
 }
 

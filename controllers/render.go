@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/controllers/internal/schedule"
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/render"
@@ -36,7 +36,7 @@ type past struct {
 	uid        types.UID
 	generation int64
 	// size is what the last render needed, and superseded how many in a row were ended early.
-	size       share.Size
+	size       schedule.Size
 	superseded int
 	// stall is the last render's failure, kept so that the same inputs are not rendered again.
 	stall                    error
@@ -68,10 +68,10 @@ func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 	defer done()
 	outside := &fetcher{Reconciler: r.Reconciler, inputs: given, joined: map[source.Key]*transfer{}}
 	defer outside.close()
-	isConfirmed, progressShown := r.confirmSpec(ctx), r.showProgress(ctx)
+	progressShown := r.showProgress(ctx)
 	made, err := r.attemptUntilDone(ctx, outside)
 	progressShown()
-	if !isConfirmed() || errors.Is(context.Cause(ctx), errSuperseded) {
+	if errors.Is(context.Cause(ctx), errSuperseded) {
 		return errSuperseded
 	}
 	r.metrics.countRender(err)
@@ -89,6 +89,7 @@ func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 // candidate is a result that is ready to be stored.
 type candidate struct {
 	*render.Result
+	// archive is nil if the last artifact has the same manifests.
 	archive []byte
 	// digest is the output's. Flux wakes only for a new revision, so the revision is made of that.
 	digest   string
@@ -100,6 +101,9 @@ func (c *candidate) revision() string { return "latest@" + c.digest }
 func (r *reconciliation) prepare(result *pipeline.Result) (*candidate, error) {
 	defer r.metrics.time(stagePack, time.Now())
 	made := &candidate{Result: result.Result, digest: result.Manifests.Digest(), baseline: encodeBaseline(result.Baseline(), result.Guard)}
+	if last := r.patchSet.Status.Artifact; last.HasRevision(made.revision()) && r.store.Has(last) {
+		return made, nil // the file that is there stays, and with it its digest
+	}
 	err := r.guard(made, result.Usage.Apart())
 	if err == nil {
 		made.archive, err = publish.Archive(result.Manifests)
@@ -109,9 +113,12 @@ func (r *reconciliation) prepare(result *pipeline.Result) (*candidate, error) {
 
 // keep stores a result, and describes it in the status.
 func (r *reconciliation) keep(ctx context.Context, made *candidate, given *inputs, groups []string) error {
-	artifact, err := r.store.Put(ctx, client.ObjectKeyFromObject(r.patchSet), made.archive)
-	if err != nil {
-		return fmt.Errorf("storing the artifact: %w", err)
+	artifact := r.patchSet.Status.Artifact.DeepCopy()
+	if made.archive != nil {
+		var err error
+		if artifact, err = r.store.Put(ctx, client.ObjectKeyFromObject(r.patchSet), made.archive); err != nil {
+			return fmt.Errorf("storing the artifact: %w", err)
+		}
 	}
 	r.fileIsWhole, artifact.Revision = true, made.revision()
 	artifact.Metadata = map[string]string{originRevisionKey: given.sources[0].origin, baselineKey: made.baseline}

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/controllers/internal/schedule"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/output/store"
 )
@@ -42,12 +42,12 @@ type Dependencies struct {
 // Setup adds the controller and its artifact server to the manager.
 func Setup(ctx context.Context, with Dependencies, options Options) error {
 	turns := max(1, options.Concurrency)
-	budget := share.NewBudget(cmp.Or(options.MemoryBytes, share.NoLimit), options.CacheBytes, turns)
+	budget := schedule.NewBudget(cmp.Or(options.MemoryBytes, schedule.NoLimit), options.CacheBytes, turns)
 	manager, cache := with.Manager, load.NewCache(budget.Cache)
 	r := &Reconciler{
 		Options: options, cached: client.WithFieldOwner(manager.GetClient(), Name), live: manager.GetAPIReader(), events: with.Events,
 		store: with.Store, cache: cache,
-		scheduler: share.NewScheduler(budget, turns), metrics: newMetrics(manager, with.Registry, cache),
+		scheduler: schedule.NewScheduler(budget, turns), metrics: newMetrics(manager, with.Registry, cache),
 	}
 	var err error
 	if r.downloads, err = newDownloads(with.Store.Path(), options.AllowedURLs, r.metrics.downloads); err != nil {
@@ -65,7 +65,7 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 		Watches(crd, handler.EnqueueRequestsFromMapFunc(r.usersOfClusterSchemas), builder.WithPredicates(newGeneration)).
 		WatchesRawSource(source.Func(r.watchStore)).
 		// Most of these only wait: the scheduler says which of them work.
-		WithOptions(controller.Options{MaxConcurrentReconciles: share.Visits, RateLimiter: fluxcontroller.GetRateLimiter(options.RateLimiter)})
+		WithOptions(controller.Options{MaxConcurrentReconciles: schedule.Visits, RateLimiter: fluxcontroller.GetRateLimiter(options.RateLimiter)})
 	for kind, object := range fluxSources() {
 		watch := source.Kind[client.Object](manager.GetCache(), object, handler.EnqueueRequestsFromMapFunc(r.usersOf(kind)), predicate.Funcs{UpdateFunc: sourceChanged})
 		// Not waiting for it lets the controller start, and finalize, while a Flux CRD is missing.

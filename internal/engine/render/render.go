@@ -60,7 +60,7 @@ func Render(ctx context.Context, job *Job) *Result {
 	}
 	stages = append(stages,
 		r.leaveOutLocalConfig, r.moveNamespace, r.overrideImages, r.mirrorImages, r.enforcePodSecurity, r.annotateConfigDigests,
-		r.checkAllowedImages, r.validate, r.noteUnusedRules, r.checkDuplicates, r.checkProvider, r.fitDestination, r.collect,
+		r.checkAllowedImages, func() { r.validateAll(ctx) }, r.noteUnusedRules, r.checkDuplicates, r.checkProvider, r.fitDestination, r.collect,
 		func() { r.checkCharts(ctx) },
 	)
 	for _, stage := range stages {

@@ -1,6 +1,6 @@
 // Package share shares the controller's turns and memory among tenants. Whoever waits holds neither,
 // so no two can wait for each other.
-package share
+package schedule
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package share_test
+package schedule_test
 
 import (
 	"context"
@@ -8,25 +8,25 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/patchset-dev/patchset/controllers/internal/share"
+	"github.com/patchset-dev/patchset/controllers/internal/schedule"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 )
 
 // room names visits by their tenant's letter and a number, and records the order in which they are called.
 type room struct {
-	*share.Scheduler
+	*schedule.Scheduler
 	t      *testing.T
-	visits map[string]*share.Visit
+	visits map[string]*schedule.Visit
 	called chan string
 }
 
 func inRoom(t *testing.T, turns int, test func(*room)) {
 	synctest.Test(t, func(t *testing.T) {
-		test(&room{share.NewScheduler(share.NewBudget(share.NoLimit, 0, turns), turns), t, map[string]*share.Visit{}, make(chan string, 100)})
+		test(&room{schedule.NewScheduler(schedule.NewBudget(schedule.NoLimit, 0, turns), turns), t, map[string]*schedule.Visit{}, make(chan string, 100)})
 	})
 }
 
-func (r *room) come(ctx context.Context, size share.Size, names ...string) {
+func (r *room) come(ctx context.Context, size schedule.Size, names ...string) {
 	for _, name := range names {
 		visit, ok := r.Open(name[:1])
 		require.True(r.t, ok)
@@ -54,7 +54,7 @@ func (r *room) after(ending ...string) (called []string) {
 
 func TestTenantsTakeTurns(t *testing.T) {
 	inRoom(t, 2, func(r *room) {
-		r.come(r.t.Context(), share.Small, "a1", "a2", "a3", "a4", "b1", "b2", "c1")
+		r.come(r.t.Context(), schedule.Small, "a1", "a2", "a3", "a4", "b1", "b2", "c1")
 		assert.Equal(t, []string{"a1", "a2", "b1"}, r.after(), "the spare turn is for a tenant that has none")
 		assert.Equal(t, []string{"c1"}, r.after("b1"))
 		assert.Equal(t, []string{"b2"}, r.after("a1"))
@@ -65,10 +65,10 @@ func TestTenantsTakeTurns(t *testing.T) {
 
 func TestALargeTurnWaitsForMemoryAndOnlySmallOnesPass(t *testing.T) {
 	inRoom(t, 4, func(r *room) {
-		r.come(r.t.Context(), share.Half, "a1")
-		r.come(r.t.Context(), share.Whole, "b1")
-		r.come(r.t.Context(), share.Quarter, "c1")
-		r.come(r.t.Context(), share.Small, "d1")
+		r.come(r.t.Context(), schedule.Half, "a1")
+		r.come(r.t.Context(), schedule.Whole, "b1")
+		r.come(r.t.Context(), schedule.Quarter, "c1")
+		r.come(r.t.Context(), schedule.Small, "d1")
 		assert.Equal(t, []string{"a1", "d1"}, r.after())
 		assert.Equal(t, []string{"b1"}, r.after("a1"))
 		assert.Equal(t, []string{"c1"}, r.after("b1"))
@@ -78,39 +78,39 @@ func TestALargeTurnWaitsForMemoryAndOnlySmallOnesPass(t *testing.T) {
 func TestWhoGivesUpHoldsUpNobody(t *testing.T) {
 	inRoom(t, 4, func(r *room) {
 		ctx, giveUp := context.WithCancel(r.t.Context())
-		r.come(r.t.Context(), share.Half, "a1")
-		r.come(ctx, share.Whole, "b1")
-		r.come(r.t.Context(), share.Quarter, "c1")
+		r.come(r.t.Context(), schedule.Half, "a1")
+		r.come(ctx, schedule.Whole, "b1")
+		r.come(r.t.Context(), schedule.Quarter, "c1")
 		giveUp()
 		assert.Equal(t, []string{"a1", "c1"}, r.after())
 	})
 }
 
 func TestOneTenantCannotOpenAllVisits(t *testing.T) {
-	scheduler, opened := share.NewScheduler(share.NewBudget(share.NoLimit, 0, 1), 1), 0
-	for range share.Visits {
+	scheduler, opened := schedule.NewScheduler(schedule.NewBudget(schedule.NoLimit, 0, 1), 1), 0
+	for range schedule.Visits {
 		if _, ok := scheduler.Open("a"); ok {
 			opened++
 		}
 	}
-	assert.Equal(t, share.Visits/4, opened)
+	assert.Equal(t, schedule.Visits/4, opened)
 }
 
 func TestTheBudgetFitsTheLimit(t *testing.T) {
-	for _, total := range []int64{64 * limit.MiB, 1024 * limit.MiB, share.NoLimit} {
+	for _, total := range []int64{64 * limit.MiB, 1024 * limit.MiB, schedule.NoLimit} {
 		for _, turns := range []int64{1, 4, 64} {
-			budget := share.NewBudget(total, 256*limit.MiB, int(turns))
-			small := budget.Bytes(share.Small)
-			assert.Less(t, budget.Bytes(share.Whole)+turns*small, budget.Heap)
-			assert.Less(t, 2*budget.Bytes(share.Half)+(turns-1)*small+budget.Cache, budget.Heap)
-			assert.IsIncreasing(t, []int64{0, small, budget.Bytes(share.Quarter), budget.Bytes(share.Half), budget.Bytes(share.Whole)})
+			budget := schedule.NewBudget(total, 256*limit.MiB, int(turns))
+			small := budget.Bytes(schedule.Small)
+			assert.Less(t, budget.Bytes(schedule.Whole)+turns*small, budget.Heap)
+			assert.Less(t, 2*budget.Bytes(schedule.Half)+(turns-1)*small+budget.Cache, budget.Heap)
+			assert.IsIncreasing(t, []int64{0, small, budget.Bytes(schedule.Quarter), budget.Bytes(schedule.Half), budget.Bytes(schedule.Whole)})
 		}
 	}
 }
 
 func TestOneTenantLeavesAQuarterOfThePool(t *testing.T) {
 	inRoom(t, 8, func(r *room) {
-		r.come(r.t.Context(), share.Quarter, "a1", "a2", "a3", "a4", "b1")
+		r.come(r.t.Context(), schedule.Quarter, "a1", "a2", "a3", "a4", "b1")
 		assert.Equal(t, []string{"a1", "a2", "a3", "b1"}, r.after())
 	})
 }
