@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// clock ends a context once it has run for its time.
+// clock is a timeout that can be paused.
 type clock struct {
 	timer    *time.Timer
 	deadline time.Time

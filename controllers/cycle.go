@@ -19,13 +19,13 @@ func (r *reconciliation) checkForCycle(ctx context.Context) error {
 	return r.follow(ctx, r.patchSet, []string{r.patchSet.Name}, map[source.Key]bool{})
 }
 
-func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, way []string, seen map[source.Key]bool) error {
+func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, chain []string, seen map[source.Key]bool) error {
 	for _, key := range source.Keys(from) {
 		if key.Kind != sourcev1.ExternalArtifactKind || seen[key] || !r.mayRead(from, key) {
 			continue
 		}
 		seen[key] = true
-		longer := append(slices.Clip(way), key.Name)
+		longer := append(slices.Clip(chain), key.Name)
 		if objectKey(key) == client.ObjectKeyFromObject(r.patchSet) {
 			return stall(v1alpha1.SourceCycleReason, "the PatchSet is its own source, in a cycle: %s; point one of these sourceRefs elsewhere",
 				strings.Join(longer, " -> "))

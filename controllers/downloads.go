@@ -38,7 +38,8 @@ type transfer struct {
 	end   context.CancelFunc
 }
 
-// newDownloads sweeps what a killed process left. Controllers with different storage may share a temporary directory.
+// newDownloads deletes the files that a killed process left. The directory is named after the storage path, since
+// several controllers may share a temporary directory.
 func newDownloads(storagePath string, allowed download.AllowList, counter prometheus.Counter) (*downloads, error) {
 	scratch := filepath.Join(os.TempDir(), fmt.Sprintf("%s-%.6x", Name, sha256.Sum256([]byte(storagePath))))
 	d := &downloads{scratch: scratch, urlClient: download.NewGuardedClient(allowed), counter: counter, current: map[string]*transfer{}}
@@ -68,7 +69,7 @@ func (d *downloads) run(ctx context.Context, t *transfer) {
 	}
 	close(t.done)
 	<-ctx.Done()
-	_ = os.RemoveAll(t.dir) // the next start sweeps what is left
+	_ = os.RemoveAll(t.dir) // on failure, the next start of the controller deletes it
 }
 
 func (d *downloads) fetch(ctx context.Context, t *transfer) error {

@@ -16,22 +16,23 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 )
 
-// cause is the revisions that led to what a PatchSet is doing now.
+// cause is the source revisions that triggered the current render, for events and messages.
 type cause struct {
 	seen []v1alpha1.SourceStatus
-	// sources are those that changed last, or else all. isNews is true until a failure has named them.
-	sources []input
-	isNews  bool
+	// sources are those that changed last, or else all. unreported is true until a failure event has named them.
+	sources    []input
+	unreported bool
 }
 
-// notice compares the sources with those of the last pass or, in a new process or spec, of the last artifact.
-func (c *cause) notice(given []input, published []v1alpha1.SourceStatus) {
+// update compares the sources with those of the last reconciliation or, after a restart or a new spec, of the last
+// artifact.
+func (c *cause) update(given []input, published []v1alpha1.SourceStatus) {
 	before := c.seen
 	if before == nil {
 		before, c.sources = published, given
 	}
 	if changed := slices.DeleteFunc(slices.Clone(given), func(used input) bool { return slices.Contains(before, used.SourceStatus) }); len(changed) > 0 {
-		c.sources, c.isNews = changed, c.seen != nil
+		c.sources, c.unreported = changed, c.seen != nil
 	}
 	c.seen = nil
 	for _, used := range given {
@@ -47,16 +48,17 @@ func (c *cause) String() string {
 	return diag.Join(names)
 }
 
-// announce logs an event, and records it on the ExternalArtifact too, since a Flux Alert cannot name a PatchSet.
-func (r *reconciliation) announce(ctx context.Context, eventType, reason, message string) {
+// recordEvent logs an event, and records it on the ExternalArtifact too, since a Flux Alert cannot name a PatchSet.
+func (r *reconciliation) recordEvent(ctx context.Context, eventType, reason, message string) {
 	if log := ctrl.LoggerFrom(ctx); eventType == corev1.EventTypeWarning {
 		log.Error(errors.New(message), "needs attention", "reason", reason)
 	} else {
 		log.Info("ready", "reason", reason, "message", message)
 	}
-	// With the generation as a token, notification-controller does not take a return to an earlier spec for a repeat.
+	// notification-controller drops repeated events. The generation as a token keeps a revert of the spec from counting
+	// as one.
 	about := map[string]string{eventv1.MetaTokenKey: fmt.Sprint(r.patchSet.Generation)}
-	if why := &r.past.cause; len(why.sources) > 0 {
+	if why := &r.state.cause; len(why.sources) > 0 {
 		message += "\nfrom " + why.String()
 		about[eventv1.MetaRevisionKey], about[eventv1.MetaOriginRevisionKey] = why.sources[0].Revision, why.sources[0].origin
 	}
@@ -65,7 +67,7 @@ func (r *reconciliation) announce(ctx context.Context, eventType, reason, messag
 		about[eventv1.MetaOriginRevisionKey] = cmp.Or(about[eventv1.MetaOriginRevisionKey], artifact.Metadata[originRevisionKey])
 	}
 	r.events.AnnotatedEventf(r.patchSet, prefixed(v1alpha1.Group, about), eventType, reason, "%s", message)
-	// An Alert matches by name, so it hears of a failure before there is an ExternalArtifact. Someone else's is left alone.
+	// An Alert matches by name, so this works before the ExternalArtifact exists. One that is not ours gets no event.
 	if reason != v1alpha1.ArtifactConflictReason {
 		external := cmp.Or(r.external, newExternalArtifact(r.patchSet))
 		r.events.AnnotatedEventf(external, prefixed(sourcev1.GroupVersion.Group, about), eventType, reason, "%s", message)

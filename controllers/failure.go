@@ -26,7 +26,7 @@ func stall(reason, format string, args ...any) error {
 	return &failure{reason: reason, stalled: true, cause: fmt.Errorf(format, args...)}
 }
 
-// failureOf takes any other error for one in writing to the disk or the API server.
+// failureOf treats an unclassified error as a failure to write to the disk or the API server, which is retried.
 func failureOf(err error) *failure {
 	if known, ok := errors.AsType[*failure](err); ok {
 		return known
@@ -34,7 +34,7 @@ func failureOf(err error) *failure {
 	return &failure{reason: v1alpha1.PublishFailedReason, cause: err}
 }
 
-// unlessStalled returns an outcome that is worth a retry.
+// unlessStalled returns the error if a retry could help, and else nil.
 func unlessStalled(outcome error) error {
 	if outcome != nil && failureOf(outcome).stalled {
 		return nil

@@ -20,8 +20,8 @@ import (
 // errNotFetched ends an attempt that needs a source which is not there yet.
 var errNotFetched = errors.New("it is still being fetched")
 
-// fetcher gives one render its sources and the cluster's CRDs.
-type fetcher struct {
+// renderFetcher gives one render its sources and the cluster's CRDs.
+type renderFetcher struct {
 	*Reconciler
 	inputs *inputs
 
@@ -34,13 +34,13 @@ type fetcher struct {
 	crdErr error
 }
 
-func (f *fetcher) close() {
+func (f *renderFetcher) close() {
 	for _, t := range f.joined {
 		f.downloads.leave(t)
 	}
 }
 
-func (f *fetcher) resolve(_ context.Context, key source.Key) (load.Source, error) {
+func (f *renderFetcher) resolve(_ context.Context, key source.Key) (load.Source, error) {
 	wanted, label := f.inputs.byKey[key], key.Name
 	if key.IsURL() {
 		label = download.Label(key.URL)
@@ -58,7 +58,7 @@ func (f *fetcher) resolve(_ context.Context, key source.Key) (load.Source, error
 }
 
 // awaitDownloads waits for those that the last attempt started.
-func (f *fetcher) awaitDownloads(ctx context.Context) error {
+func (f *renderFetcher) awaitDownloads(ctx context.Context) error {
 	for _, t := range f.awaited {
 		select {
 		case <-t.done:
@@ -67,7 +67,7 @@ func (f *fetcher) awaitDownloads(ctx context.Context) error {
 			}
 		case <-ctx.Done():
 			if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
-				f.downloads.retire(t) // or renders that take turns to wait would keep a dead connection for ever
+				f.downloads.retire(t) // or overlapping renders would keep joining a dead connection
 			}
 			return fetchFailure(t.wanted, fmt.Errorf("%s: %w", download.Redact(t.wanted.address), errNotFetched))
 		}
@@ -89,7 +89,7 @@ func fetchFailure(wanted input, err error) error {
 	return retry(v1alpha1.FetchFailedReason, "%w", err)
 }
 
-func (f *fetcher) clusterCRD(ctx context.Context, group, kind string) (*manifest.Object, error) {
+func (f *renderFetcher) clusterCRD(ctx context.Context, group, kind string) (*manifest.Object, error) {
 	crd, err := f.inputs.crds.find(ctx, f.live, group, kind)
 	f.lock.Lock()
 	defer f.lock.Unlock()

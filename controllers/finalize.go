@@ -42,7 +42,7 @@ func (r *Reconciler) removeAll(ctx context.Context, patchSet *v1alpha1.PatchSet)
 
 // forget drops all that this process holds for a PatchSet.
 func (r *Reconciler) forget(name types.NamespacedName) error {
-	r.pasts.Delete(name)
+	r.states.Delete(name)
 	r.metrics.forget(name)
 	return r.store.Remove(name)
 }

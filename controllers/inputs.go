@@ -50,9 +50,10 @@ func keyOfObject(kind string, name client.ObjectKey) source.Key {
 // input is one source at one revision.
 type input struct {
 	v1alpha1.SourceStatus
-	// address is where to fetch it, and origin the revision that it passes on.
+	// address is where to fetch it, and origin the upstream revision that the artifact's metadata repeats.
 	address, origin string
-	// id names its content. The digest alone would let one tenant have another's by claiming it.
+	// id is its cache key. It includes the source's name, or a tenant could read another's content by stating its
+	// digest.
 	id string
 }
 
@@ -125,7 +126,7 @@ func (r *reconciliation) inputAt(ctx context.Context, key source.Key, in *inputs
 	}
 	object := fluxSources()[key.Kind]
 	if err := r.cached.Get(ctx, objectKey(key), object); isGone(err) {
-		return input{}, retry(v1alpha1.SourceNotFoundReason, "the source %s was not found; create it, or mend the sourceRef", key)
+		return input{}, retry(v1alpha1.SourceNotFoundReason, "the source %s was not found; create it, or fix the sourceRef", key)
 	} else if err != nil {
 		return input{}, retry(v1alpha1.FetchFailedReason, "reading %s: %w", key, err)
 	}

@@ -9,12 +9,12 @@ import (
 
 const longestMessage = 8 << 10
 
-// fleeting matches what differs between two tries: a temporary name, and the local end of a connection.
-var fleeting = regexp.MustCompile(`(` + Name + `-[0-9a-f]{12}/[a-z]+)-\d+|(\.tar\.gz)\d+\b|((?:tcp|udp) )\S+:\d+->`)
+// volatile matches what differs between two retries: a temporary file's name, and the local end of a connection.
+var volatile = regexp.MustCompile(`(` + Name + `-[0-9a-f]{12}/[a-z]+)-\d+|(\.tar\.gz)\d+\b|((?:tcp|udp) )\S+:\d+->`)
 
-// messageOf words an error alike each time, so that a retry is not a new event.
+// messageOf gives an error the same text on each retry, so that a retry causes no new event.
 func messageOf(err error) string {
-	return cutAtLine(fleeting.ReplaceAllString(err.Error(), "$1$2$3"), longestMessage)
+	return cutAtLine(volatile.ReplaceAllString(err.Error(), "$1$2$3"), longestMessage)
 }
 
 func cutAtLine(text string, most int) string {

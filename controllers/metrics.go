@@ -18,7 +18,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/load"
 )
 
-// The stages of a pass, as the metrics call them.
+// The stages of a reconciliation, as the metrics call them.
 const (
 	stageQueue   = "queue"
 	stageFetch   = "fetch"
@@ -28,7 +28,7 @@ const (
 	stagePublish = "publish"
 )
 
-// metrics is Flux's usual metrics, what to alert on, and what shows whether work is being saved.
+// metrics holds Flux's standard metrics and the controller's own.
 type metrics struct {
 	flux      controller.Metrics
 	renders   *prometheus.CounterVec

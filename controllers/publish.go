@@ -40,13 +40,14 @@ func (r *reconciliation) findExternal(ctx context.Context) error {
 	return err
 }
 
-// restore finds out what was last published, and offers that again if the ExternalArtifact no longer does.
+// restore finds the last published artifact, and publishes it again if the ExternalArtifact was changed or deleted.
 func (r *reconciliation) restore(ctx context.Context) error {
 	if err := r.findExternal(ctx); err != nil {
 		return err
 	}
 	name, status := client.ObjectKeyFromObject(r.patchSet), &r.patchSet.Status
-	// The two are written one after the other. Where they differ, Flux has seen only the ExternalArtifact.
+	// The status and the ExternalArtifact are written one after the other. If they differ, trust the ExternalArtifact,
+	// which Flux reads.
 	if r.external != nil {
 		if published := r.external.Status.Artifact.DeepCopy(); r.store.Locate(name, published) && !status.Artifact.HasRevision(published.Revision) {
 			status.Artifact, status.InputDigest = published, ""
@@ -60,7 +61,7 @@ func (r *reconciliation) restore(ctx context.Context) error {
 	return r.publish(ctx)
 }
 
-// publish makes the ExternalArtifact say what the status says.
+// publish copies the status's artifact to the ExternalArtifact, which it creates if need be.
 func (r *reconciliation) publish(ctx context.Context) error {
 	artifact := r.patchSet.Status.Artifact
 	if r.external == nil {
@@ -82,21 +83,21 @@ func (r *reconciliation) publish(ctx context.Context) error {
 		}
 	}
 	if !before.Artifact.HasRevision(artifact.Revision) {
-		r.announce(ctx, corev1.EventTypeNormal, v1alpha1.NewArtifactReason, r.readyMessage())
+		r.recordEvent(ctx, corev1.EventTypeNormal, v1alpha1.NewArtifactReason, r.readyMessage())
 	}
 	return nil
 }
 
-// watchFile lets older files go, once the artifact is published, or says that its own is lost.
-func (r *reconciliation) watchFile(ctx context.Context) error {
+// checkStorage garbage-collects older artifacts. If the current file is missing, it sets the ArtifactLost condition.
+func (r *reconciliation) checkStorage(ctx context.Context) error {
 	const message = "the file of the last good artifact is lost, so Flux can apply nothing until the PatchSet renders again"
 	artifact := r.patchSet.Status.Artifact
-	if r.fileIsWhole || r.store.Has(artifact) {
+	if r.fileIsIntact || r.store.Has(artifact) {
 		conditions.Delete(r.patchSet, v1alpha1.ArtifactLostCondition)
 		return r.store.Keep(ctx, client.ObjectKeyFromObject(r.patchSet), *artifact)
 	}
 	if !conditions.Has(r.stored, v1alpha1.ArtifactLostCondition) {
-		r.announce(ctx, corev1.EventTypeWarning, v1alpha1.ArtifactLostCondition, message)
+		r.recordEvent(ctx, corev1.EventTypeWarning, v1alpha1.ArtifactLostCondition, message)
 	}
 	conditions.MarkTrue(r.patchSet, v1alpha1.ArtifactLostCondition, v1alpha1.ArtifactLostCondition, message)
 	return nil

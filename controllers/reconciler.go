@@ -46,7 +46,8 @@ type Options struct {
 	AllowedURLs          download.AllowList
 	// CacheBytes bounds the parsed sources kept between renders.
 	CacheBytes int64
-	// MemoryBytes is the limit of the process and its children, or zero. Setup sets the collector's from it.
+	// MemoryBytes is the limit of the process and its children, or zero. Setup derives the garbage collector's limit
+	// from it.
 	MemoryBytes int64
 	Concurrency int
 	// MaxTimeout, unless it is zero, caps a PatchSet's timeout. MinInterval is the floor of its interval.
@@ -70,19 +71,20 @@ type Reconciler struct {
 	downloads *downloads
 	scheduler *schedule.Scheduler
 	metrics   *metrics
-	// pasts holds a *past for each PatchSet, by name, and working a *work for each that is being rendered.
-	pasts, working sync.Map
+	// states holds a *renderState for each PatchSet, by name, and active an *activeRender for each that is being
+	// rendered.
+	states, active sync.Map
 }
 
 // Reconcile brings a PatchSet's artifact and status up to date.
 func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	visit, admitted := r.scheduler.Open(request.Namespace)
+	slots, admitted := r.scheduler.Open(request.Namespace)
 	if !admitted {
-		return ctrl.Result{RequeueAfter: shortly}, nil
+		return ctrl.Result{RequeueAfter: requeueDelay}, nil
 	}
-	defer visit.Close()
+	defer slots.Close()
 	start := time.Now()
-	if err := visit.Await(ctx, schedule.Small); err != nil {
+	if err := slots.Await(ctx, schedule.Small); err != nil {
 		return ctrl.Result{}, err
 	}
 	r.metrics.time(stageQueue, start)
@@ -102,33 +104,33 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 			return ctrl.Result{}, err
 		}
 	}
-	run := &reconciliation{Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(), visit: visit, past: r.pastOf(patchSet)}
-	return run.pass(ctx)
+	run := &reconciliation{Reconciler: r, patchSet: patchSet, stored: patchSet.DeepCopy(), slots: slots, state: r.stateOf(patchSet)}
+	return run.execute(ctx)
 }
 
-// shortly is when a pass that could not be made is tried again.
-const shortly = time.Second
+// requeueDelay is when a reconciliation that was refused or superseded is tried again.
+const requeueDelay = time.Second
 
 // jittered stands in for Flux's jitter package, whose source of randomness is not safe for concurrent use.
 func (r *Reconciler) jittered(interval time.Duration) time.Duration {
 	return interval + time.Duration((2*rand.Float64()-1)*float64(r.JitterPercent)/100*float64(interval))
 }
 
-// reconciliation is one pass over one PatchSet.
+// reconciliation is one run of Reconcile for one PatchSet.
 type reconciliation struct {
 	*Reconciler
 	// patchSet is changed in place; stored is what the API server has.
 	patchSet, stored *v1alpha1.PatchSet
 	// external is nil until the PatchSet has an ExternalArtifact of its own.
 	external *sourcev1.ExternalArtifact
-	// fileIsWhole is true once the file of the status's artifact has been written or verified.
-	fileIsWhole bool
-	visit       *schedule.Visit
-	clock       *clock
-	past        *past
+	// fileIsIntact is true once the file of the status's artifact has been written or verified.
+	fileIsIntact bool
+	slots        *schedule.Request
+	clock        *clock
+	state        *renderState
 }
 
-func (r *reconciliation) pass(ctx context.Context) (ctrl.Result, error) {
+func (r *reconciliation) execute(ctx context.Context) (ctrl.Result, error) {
 	if !r.patchSet.DeletionTimestamp.IsZero() {
 		return ctrl.Result{}, r.finalize(ctx)
 	}
@@ -137,20 +139,20 @@ func (r *reconciliation) pass(ctx context.Context) (ctrl.Result, error) {
 	case ctx.Err() != nil:
 		return ctrl.Result{}, ctx.Err() // shutting down is no failure of the PatchSet's
 	case errors.Is(outcome, errSuperseded):
-		return ctrl.Result{RequeueAfter: shortly}, nil
+		return ctrl.Result{RequeueAfter: requeueDelay}, nil
 	case r.patchSet.Spec.Suspend:
 		return ctrl.Result{}, errors.Join(unlessStalled(outcome), r.markSuspended(ctx))
 	}
-	if err := errors.Join(unlessStalled(outcome), r.conclude(ctx, outcome)); err != nil {
+	if err := errors.Join(unlessStalled(outcome), r.writeFinalStatus(ctx, outcome)); err != nil {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: r.jittered(max(r.MinInterval, r.patchSet.GetInterval()))}, nil
 }
 
-// reconcile publishes a new artifact if it can, and else sees to it that the last good one is within reach.
+// reconcile publishes a new artifact if it can, and else keeps the last good one available.
 func (r *reconciliation) reconcile(ctx context.Context) error {
 	// The ExternalArtifact comes first, so that events about any other failure reach it.
-	if err := briefly(ctx, r.restore); err != nil {
+	if err := withDefaultTimeout(ctx, r.restore); err != nil {
 		return err
 	}
 	var outcome error
@@ -161,30 +163,30 @@ func (r *reconciliation) reconcile(ctx context.Context) error {
 		return outcome
 	}
 	defer r.metrics.time(stagePublish, time.Now())
-	if err := briefly(ctx, r.publish); err != nil {
+	if err := withDefaultTimeout(ctx, r.publish); err != nil {
 		return err
 	}
-	return cmp.Or(briefly(ctx, r.watchFile), outcome)
+	return cmp.Or(withDefaultTimeout(ctx, r.checkStorage), outcome)
 }
 
-// briefly bounds a step that only talks to the API server or the disk.
-func briefly(ctx context.Context, step func(context.Context) error) error {
+// withDefaultTimeout bounds a step that only talks to the API server or the disk.
+func withDefaultTimeout(ctx context.Context, step func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, v1alpha1.DefaultTimeout)
 	defer cancel()
 	return step(ctx)
 }
 
 func (r *reconciliation) updateInTime(ctx context.Context) error {
-	timeout, knob := r.patchSet.GetTimeout(), "spec.timeout"
+	timeout, setting := r.patchSet.GetTimeout(), "spec.timeout"
 	if r.MaxTimeout > 0 && timeout >= r.MaxTimeout {
-		timeout, knob = r.MaxTimeout, "the controller's --max-timeout"
+		timeout, setting = r.MaxTimeout, "the controller's --max-timeout"
 	}
 	ctx, clock, stop := startClock(ctx, timeout)
 	defer stop()
 	r.clock = clock
 	err := r.update(ctx)
 	if err != nil && !errors.Is(err, errSuperseded) && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
-		return retry(v1alpha1.TimeoutReason, "not done within the timeout of %s; mend the cause or raise %s: %w", timeout, knob, err)
+		return retry(v1alpha1.TimeoutReason, "not done within the timeout of %s; fix the cause or raise %s: %w", timeout, setting, err)
 	}
 	return err
 }
@@ -192,12 +194,12 @@ func (r *reconciliation) updateInTime(ctx context.Context) error {
 func (r *reconciliation) update(ctx context.Context) error {
 	given, err := r.gatherInputs(ctx)
 	if err != nil {
-		r.past.cause = cause{} // no revision is to blame for a source that is missing
+		r.state.cause = cause{} // no revision is to blame for a source that is missing
 		return err
 	}
 	status := &r.patchSet.Status
-	r.past.cause.notice(given.sources, status.Sources)
-	if r.fileIsWhole = given.digest(status.ClusterSchemaGroups) == status.InputDigest && r.store.Has(status.Artifact); !r.fileIsWhole {
+	r.state.cause.update(given.sources, status.Sources)
+	if r.fileIsIntact = given.digest(status.ClusterSchemaGroups) == status.InputDigest && r.store.Has(status.Artifact); !r.fileIsIntact {
 		err = r.render(ctx, given)
 	}
 	return cmp.Or(err, given.failing)

@@ -25,9 +25,9 @@ func encodeBaseline(baseline removal.Baseline, guard removal.Guard) string {
 }
 
 // guard blocks a candidate that lacks too much of the last artifact.
-func (r *reconciliation) guard(made *candidate, usage *limit.Usage) error {
+func (r *reconciliation) guard(built *candidate, usage *limit.Usage) error {
 	published := r.patchSet.Status.Artifact
-	if published == nil || published.HasRevision(made.revision()) || made.Guard.Off {
+	if published == nil || published.HasRevision(built.revision()) || built.Guard.Off {
 		return nil
 	}
 	last, err := removal.Decode(published.Metadata[baselineKey], usage.Apart())
@@ -41,7 +41,7 @@ func (r *reconciliation) guard(made *candidate, usage *limit.Usage) error {
 				"check that nothing is missing, and set removals.allow: [{kind: .*}] for one revision", fileErr)
 		}
 	}
-	if err := made.CheckRemovals(last); err != nil {
+	if err := built.CheckRemovals(last); err != nil {
 		return stall(v1alpha1.RemovalBlockedReason, "%w", err)
 	}
 	return nil

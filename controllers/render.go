@@ -31,11 +31,11 @@ const (
 	longestText  = 1024
 )
 
-// past is what the process remembers of a PatchSet's spec. Only the pass over that PatchSet uses it.
-type past struct {
+// renderState is what the process remembers about one generation of a PatchSet. Only its reconciliation uses it.
+type renderState struct {
 	uid        types.UID
 	generation int64
-	// size is what the last render needed, and superseded how many in a row were ended early.
+	// size is the memory that the last render needed, and superseded how many renders in a row were cancelled.
 	size       schedule.Size
 	superseded int
 	// stall is the last render's failure, kept so that the same inputs are not rendered again.
@@ -45,20 +45,20 @@ type past struct {
 	cause                    cause
 }
 
-func (r *Reconciler) pastOf(patchSet *v1alpha1.PatchSet) *past {
+func (r *Reconciler) stateOf(patchSet *v1alpha1.PatchSet) *renderState {
 	name := client.ObjectKeyFromObject(patchSet)
-	stored, _ := r.pasts.Load(name)
-	known, found := stored.(*past)
+	stored, _ := r.states.Load(name)
+	known, found := stored.(*renderState)
 	if !found || known.uid != patchSet.UID || known.generation != patchSet.Generation {
-		known = &past{uid: patchSet.UID, generation: patchSet.Generation}
-		r.pasts.Store(name, known)
+		known = &renderState{uid: patchSet.UID, generation: patchSet.Generation}
+		r.states.Store(name, known)
 	}
 	return known
 }
 
 // render makes a new artifact, and puts it into the status. On failure the status keeps the last good one.
 func (r *reconciliation) render(ctx context.Context, given *inputs) error {
-	last := r.past
+	last := r.state
 	requestedAt, _ := meta.ReconcileAnnotationValue(r.patchSet.Annotations)
 	if last.stall != nil && last.requestedAt == requestedAt && last.inputDigest == given.digest(last.groups) {
 		return last.stall
@@ -66,18 +66,18 @@ func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 	last.stall = nil
 	ctx, done := r.supersedable(ctx, given)
 	defer done()
-	outside := &fetcher{Reconciler: r.Reconciler, inputs: given, joined: map[source.Key]*transfer{}}
-	defer outside.close()
+	fetcher := &renderFetcher{Reconciler: r.Reconciler, inputs: given, joined: map[source.Key]*transfer{}}
+	defer fetcher.close()
 	progressShown := r.showProgress(ctx)
-	made, err := r.attemptUntilDone(ctx, outside)
+	built, err := r.attemptUntilDone(ctx, fetcher)
 	progressShown()
 	if errors.Is(context.Cause(ctx), errSuperseded) {
 		return errSuperseded
 	}
 	r.metrics.countRender(err)
-	groups := outside.groups[:min(mostGroups, len(outside.groups))]
+	groups := fetcher.groups[:min(mostGroups, len(fetcher.groups))]
 	if err == nil {
-		return r.keep(ctx, made, given, groups)
+		return r.storeArtifact(ctx, built, given, groups)
 	}
 	if cause := failureOf(err); cause.stalled && ctx.Err() == nil {
 		last.stall = stall(cause.reason, "%s", messageOf(err)) // the diagnostics themselves may be very many
@@ -100,28 +100,28 @@ func (c *candidate) revision() string { return "latest@" + c.digest }
 
 func (r *reconciliation) prepare(result *pipeline.Result) (*candidate, error) {
 	defer r.metrics.time(stagePack, time.Now())
-	made := &candidate{Result: result.Result, digest: result.Manifests.Digest(), baseline: encodeBaseline(result.Baseline(), result.Guard)}
-	if last := r.patchSet.Status.Artifact; last.HasRevision(made.revision()) && r.store.Has(last) {
-		return made, nil // the file that is there stays, and with it its digest
+	built := &candidate{Result: result.Result, digest: result.Manifests.Digest(), baseline: encodeBaseline(result.Baseline(), result.Guard)}
+	if last := r.patchSet.Status.Artifact; last.HasRevision(built.revision()) && r.store.Has(last) {
+		return built, nil // the file that is there stays, and with it its digest
 	}
-	err := r.guard(made, result.Usage.Apart())
+	err := r.guard(built, result.Usage.Apart())
 	if err == nil {
-		made.archive, err = publish.Archive(result.Manifests)
+		built.archive, err = publish.Archive(result.Manifests)
 	}
-	return made, err
+	return built, err
 }
 
-// keep stores a result, and describes it in the status.
-func (r *reconciliation) keep(ctx context.Context, made *candidate, given *inputs, groups []string) error {
+// storeArtifact stores a result, and describes it in the status.
+func (r *reconciliation) storeArtifact(ctx context.Context, built *candidate, given *inputs, groups []string) error {
 	artifact := r.patchSet.Status.Artifact.DeepCopy()
-	if made.archive != nil {
+	if built.archive != nil {
 		var err error
-		if artifact, err = r.store.Put(ctx, client.ObjectKeyFromObject(r.patchSet), made.archive); err != nil {
+		if artifact, err = r.store.Put(ctx, client.ObjectKeyFromObject(r.patchSet), built.archive); err != nil {
 			return fmt.Errorf("storing the artifact: %w", err)
 		}
 	}
-	r.fileIsWhole, artifact.Revision = true, made.revision()
-	artifact.Metadata = map[string]string{originRevisionKey: given.sources[0].origin, baselineKey: made.baseline}
+	r.fileIsIntact, artifact.Revision = true, built.revision()
+	artifact.Metadata = map[string]string{originRevisionKey: given.sources[0].origin, baselineKey: built.baseline}
 	status := &r.patchSet.Status
 	if status.Artifact.HasDigest(artifact.Digest) {
 		artifact.LastUpdateTime = status.Artifact.LastUpdateTime
@@ -131,11 +131,11 @@ func (r *reconciliation) keep(ctx context.Context, made *candidate, given *input
 	for _, used := range given.sources {
 		status.Sources = append(status.Sources, used.SourceStatus)
 	}
-	for _, patch := range report.Patches(made.Result)[:min(mostPatches, len(made.Outcomes))] {
+	for _, patch := range report.Patches(built.Result)[:min(mostPatches, len(built.Outcomes))] {
 		patch.Name = diag.Shorten(patch.Name, longestText)
 		status.Patches = append(status.Patches, patch.PatchStatus)
 	}
-	status.Warnings, status.Notes = firstOf(made.Diagnostics, "warning"), firstOf(made.Notes, "note")
+	status.Warnings, status.Notes = firstOf(built.Diagnostics, "warning"), firstOf(built.Notes, "note")
 	return nil
 }
 

@@ -41,13 +41,13 @@ type Dependencies struct {
 
 // Setup adds the controller and its artifact server to the manager.
 func Setup(ctx context.Context, with Dependencies, options Options) error {
-	turns := max(1, options.Concurrency)
-	budget := schedule.NewBudget(cmp.Or(options.MemoryBytes, schedule.NoLimit), options.CacheBytes, turns)
+	workers := max(1, options.Concurrency)
+	budget := schedule.NewBudget(cmp.Or(options.MemoryBytes, schedule.NoLimit), options.CacheBytes, workers)
 	manager, cache := with.Manager, load.NewCache(budget.Cache)
 	r := &Reconciler{
 		Options: options, cached: client.WithFieldOwner(manager.GetClient(), Name), live: manager.GetAPIReader(), events: with.Events,
 		store: with.Store, cache: cache,
-		scheduler: schedule.NewScheduler(budget, turns), metrics: newMetrics(manager, with.Registry, cache),
+		scheduler: schedule.NewScheduler(budget, workers), metrics: newMetrics(manager, with.Registry, cache),
 	}
 	var err error
 	if r.downloads, err = newDownloads(with.Store.Path(), options.AllowedURLs, r.metrics.downloads); err != nil {
@@ -64,8 +64,8 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 		Watches(&v1alpha1.PatchSet{}, handler.EnqueueRequestsFromMapFunc(r.specChanged), builder.WithPredicates(newGeneration)).
 		Watches(crd, handler.EnqueueRequestsFromMapFunc(r.usersOfClusterSchemas), builder.WithPredicates(newGeneration)).
 		WatchesRawSource(source.Func(r.watchStore)).
-		// Most of these only wait: the scheduler says which of them work.
-		WithOptions(controller.Options{MaxConcurrentReconciles: schedule.Visits, RateLimiter: fluxcontroller.GetRateLimiter(options.RateLimiter)})
+		// Most of these goroutines only wait: the scheduler limits how many render at once.
+		WithOptions(controller.Options{MaxConcurrentReconciles: schedule.MaxRequests, RateLimiter: fluxcontroller.GetRateLimiter(options.RateLimiter)})
 	for kind, object := range fluxSources() {
 		watch := source.Kind[client.Object](manager.GetCache(), object, handler.EnqueueRequestsFromMapFunc(r.usersOf(kind)), predicate.Funcs{UpdateFunc: sourceChanged})
 		// Not waiting for it lets the controller start, and finalize, while a Flux CRD is missing.

@@ -20,7 +20,7 @@ func (r *reconciliation) saveStatus(ctx context.Context) error {
 	if equality.Semantic.DeepEqual(r.stored.Status, r.patchSet.Status) {
 		return nil
 	}
-	// The answer would bring in any newer spec, which this pass has not acted on.
+	// Patch overwrites its argument with the response, which may hold a newer spec than was reconciled.
 	answer := r.patchSet.DeepCopy()
 	if err := r.cached.Status().Patch(ctx, answer, client.MergeFrom(r.stored)); err != nil {
 		return fmt.Errorf("writing the status: %w", err)
@@ -46,7 +46,7 @@ func (r *reconciliation) showProgress(ctx context.Context) (done func()) {
 		return func() {}
 	}
 	if conditions.IsFalse(r.patchSet, meta.ReadyCondition) {
-		return func() {} // a failure stands, rather than flicker with each retry
+		return func() {} // keep Ready=False during retries, or the condition would flap
 	}
 	written := make(chan struct{})
 	timer := time.AfterFunc(slow, func() {
@@ -70,8 +70,8 @@ func (r *reconciliation) markRendering(ctx context.Context) {
 	}
 }
 
-// conclude writes the final status of a pass, whose outcome is nil or a failure.
-func (r *reconciliation) conclude(ctx context.Context, outcome error) error {
+// writeFinalStatus ends a reconciliation, whose outcome is nil or a failure.
+func (r *reconciliation) writeFinalStatus(ctx context.Context, outcome error) error {
 	status := &r.patchSet.Status
 	status.ObservedGeneration = r.patchSet.Generation
 	if requestedAt, found := meta.ReconcileAnnotationValue(r.patchSet.Annotations); found {
@@ -82,7 +82,7 @@ func (r *reconciliation) conclude(ctx context.Context, outcome error) error {
 		return r.saveStatus(ctx)
 	}
 	if conditions.IsFalse(r.stored, meta.ReadyCondition) {
-		r.announce(ctx, corev1.EventTypeNormal, meta.SucceededReason, "recovered: "+r.readyMessage())
+		r.recordEvent(ctx, corev1.EventTypeNormal, meta.SucceededReason, "recovered: "+r.readyMessage())
 	}
 	conditions.Delete(r.patchSet, meta.ReconcilingCondition)
 	conditions.Delete(r.patchSet, meta.StalledCondition)
@@ -105,9 +105,9 @@ func (r *reconciliation) readyMessage() string {
 
 func (r *reconciliation) markFailed(ctx context.Context, cause *failure) {
 	message := messageOf(cause)
-	if r.past.cause.isNews || conditions.GetReason(r.stored, meta.ReadyCondition) != cause.reason || conditions.GetMessage(r.stored, meta.ReadyCondition) != message {
-		r.past.cause.isNews = false
-		r.announce(ctx, corev1.EventTypeWarning, cause.reason, message)
+	if r.state.cause.unreported || conditions.GetReason(r.stored, meta.ReadyCondition) != cause.reason || conditions.GetMessage(r.stored, meta.ReadyCondition) != message {
+		r.state.cause.unreported = false
+		r.recordEvent(ctx, corev1.EventTypeWarning, cause.reason, message)
 	}
 	if cause.stalled {
 		conditions.MarkStalled(r.patchSet, cause.reason, "%s", message)

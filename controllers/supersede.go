@@ -11,15 +11,15 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 )
 
-// errSuperseded ends a render that nobody wants any more. What superseded it has queued the next pass.
+// errSuperseded cancels a render whose spec or sources have changed. That change has queued the next reconciliation.
 var errSuperseded = errors.New("superseded")
 
 // mostSuperseded is how many renders in a row give way to a new revision. Without a bound, a source
 // that changes faster than it renders would never be published.
 const mostSuperseded = 5
 
-// work is a render in progress, and what it was started for.
-type work struct {
+// activeRender is a render in progress, and the spec and sources that it was started for.
+type activeRender struct {
 	uid        types.UID
 	generation int64
 	// inputs is nil if a new revision has to wait.
@@ -30,17 +30,17 @@ type work struct {
 // supersedable returns a context that ends with errSuperseded at a deletion, a new spec or a new revision.
 func (r *reconciliation) supersedable(ctx context.Context, given *inputs) (_ context.Context, done func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	name, current := client.ObjectKeyFromObject(r.patchSet), &work{uid: r.patchSet.UID, generation: r.patchSet.Generation, cancel: cancel}
-	if r.past.superseded < mostSuperseded {
+	name, current := client.ObjectKeyFromObject(r.patchSet), &activeRender{uid: r.patchSet.UID, generation: r.patchSet.Generation, cancel: cancel}
+	if r.state.superseded < mostSuperseded {
 		current.inputs = given
 	}
-	r.working.Store(name, current)
+	r.active.Store(name, current)
 	r.supersede(ctx, ctrl.Request{NamespacedName: name}) // for what has changed since it was read
 	return ctx, func() {
-		if r.past.superseded++; !errors.Is(context.Cause(ctx), errSuperseded) {
-			r.past.superseded = 0
+		if r.state.superseded++; !errors.Is(context.Cause(ctx), errSuperseded) {
+			r.state.superseded = 0
 		}
-		r.working.Delete(name)
+		r.active.Delete(name)
 		cancel(nil)
 	}
 }
@@ -48,20 +48,20 @@ func (r *reconciliation) supersedable(ctx context.Context, given *inputs) (_ con
 // supersede ends those of the PatchSets' renders that are out of date.
 func (r *Reconciler) supersede(ctx context.Context, requests ...ctrl.Request) {
 	for _, request := range requests {
-		if current := r.workOn(request.NamespacedName); current != nil && r.isOutdated(ctx, request.NamespacedName, current) {
+		if current := r.runningRender(request.NamespacedName); current != nil && r.isOutdated(ctx, request.NamespacedName, current) {
 			current.cancel(errSuperseded)
 		}
 	}
 }
 
-func (r *Reconciler) workOn(name types.NamespacedName) *work {
-	stored, _ := r.working.Load(name)
-	current, _ := stored.(*work)
+func (r *Reconciler) runningRender(name types.NamespacedName) *activeRender {
+	stored, _ := r.active.Load(name)
+	current, _ := stored.(*activeRender)
 	return current
 }
 
 // isOutdated relies on a deletion raising the generation.
-func (r *Reconciler) isOutdated(ctx context.Context, name types.NamespacedName, current *work) bool {
+func (r *Reconciler) isOutdated(ctx context.Context, name types.NamespacedName, current *activeRender) bool {
 	now := &v1alpha1.PatchSet{}
 	if err := r.cached.Get(ctx, name, now, client.UnsafeDisableDeepCopy); err != nil {
 		return isGone(err)

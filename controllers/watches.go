@@ -30,7 +30,7 @@ func dependencies(object client.Object) []string {
 	return keys
 }
 
-// sourceChanged looks at the whole artifact: a change of ignore gives a new digest under the same revision.
+// sourceChanged compares the whole artifact: a change of ignore gives a new digest under the same revision.
 func sourceChanged(update event.UpdateEvent) bool {
 	old, _ := update.ObjectOld.(fluxSource)
 	updated, _ := update.ObjectNew.(fluxSource)
@@ -54,15 +54,15 @@ func (r *Reconciler) usersOfClusterSchemas(ctx context.Context, _ client.Object)
 	return r.dependents(ctx, clusterSchemas)
 }
 
-// usersOf wakes the PatchSets that read a source and, for an ExternalArtifact, the one of its name.
+// usersOf enqueues the PatchSets that read a source and, for an ExternalArtifact, the PatchSet of the same name.
 func (r *Reconciler) usersOf(kind string) handler.MapFunc {
 	return func(ctx context.Context, object client.Object) []ctrl.Request {
 		name := client.ObjectKeyFromObject(object)
 		requests := r.dependents(ctx, keyOfObject(kind, name).String())
 		if kind == sourcev1.ExternalArtifactKind && r.cached.Get(ctx, name, &v1alpha1.PatchSet{}) == nil {
 			requests = append(requests, ctrl.Request{NamespacedName: name})
-			// A deleted one is not to wait for a slow render.
-			if current := r.workOn(name); current != nil && isGone(r.cached.Get(ctx, name, &sourcev1.ExternalArtifact{})) {
+			// Recreate a deleted ExternalArtifact at once, without waiting for a slow render.
+			if current := r.runningRender(name); current != nil && isGone(r.cached.Get(ctx, name, &sourcev1.ExternalArtifact{})) {
 				current.cancel(errSuperseded)
 			}
 		}
@@ -71,8 +71,8 @@ func (r *Reconciler) usersOf(kind string) handler.MapFunc {
 	}
 }
 
-// specChanged ends a PatchSet's render, and wakes all that feed on it, however indirectly: its spec may
-// close or break a cycle.
+// specChanged cancels a PatchSet's render, and enqueues all that read its artifact, however indirectly: the new spec
+// may create or break a cycle.
 func (r *Reconciler) specChanged(ctx context.Context, patchSet client.Object) []ctrl.Request {
 	found := []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(patchSet)}}
 	r.supersede(ctx, found[0])

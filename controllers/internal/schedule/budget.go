@@ -6,10 +6,11 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 )
 
-// Size is a step on the scale of how much memory a render gets. One that runs short starts again, a size up.
+// Size is a class of how much memory a render gets. A render that runs out starts again in the next class.
 type Size int
 
-// The sizes. Every turn comes with Small. The others add a part of the pool, and Whole the cache's memory too.
+// The sizes. Every worker slot comes with Small. The others add a part of the shared pool, and Whole the cache's memory
+// too.
 const (
 	Small Size = iota
 	Quarter
@@ -23,18 +24,18 @@ const NoLimit = math.MaxInt64
 // Budget divides the memory of the process and its children.
 type Budget struct {
 	Limit int64
-	// Heap is what the collector is to stay below. The rest is for the program's code and for overshoot.
+	// Heap is the garbage collector's memory limit. The rest is for the program's code and for overshoot.
 	Heap  int64
 	Cache int64
 
 	small, pool int64
 }
 
-// NewBudget divides a limit among the cache and the given number of turns at once.
-func NewBudget(total, cache int64, turns int) Budget {
+// NewBudget divides a memory limit among the cache and the given number of workers.
+func NewBudget(total, cache int64, workers int) Budget {
 	const atRest = 64 * limit.MiB
 	b := Budget{Limit: total, Heap: total / 8 * 7}
-	free, takers := max(b.Heap-atRest, b.Heap/2), int64(turns+spareTurns)
+	free, takers := max(b.Heap-atRest, b.Heap/2), int64(workers+spareSlots)
 	b.Cache, b.small = min(cache, free/3), free/5/takers
 	b.pool = free - b.Cache - b.small*takers
 	return b

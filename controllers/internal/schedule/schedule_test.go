@@ -15,25 +15,25 @@ import (
 // room names visits by their tenant's letter and a number, and records the order in which they are called.
 type room struct {
 	*schedule.Scheduler
-	t      *testing.T
-	visits map[string]*schedule.Visit
-	called chan string
+	t        *testing.T
+	requests map[string]*schedule.Request
+	granted  chan string
 }
 
-func inRoom(t *testing.T, turns int, test func(*room)) {
+func inRoom(t *testing.T, workers int, test func(*room)) {
 	synctest.Test(t, func(t *testing.T) {
-		test(&room{schedule.NewScheduler(schedule.NewBudget(schedule.NoLimit, 0, turns), turns), t, map[string]*schedule.Visit{}, make(chan string, 100)})
+		test(&room{schedule.NewScheduler(schedule.NewBudget(schedule.NoLimit, 0, workers), workers), t, map[string]*schedule.Request{}, make(chan string, 100)})
 	})
 }
 
 func (r *room) come(ctx context.Context, size schedule.Size, names ...string) {
 	for _, name := range names {
-		visit, ok := r.Open(name[:1])
+		slots, ok := r.Open(name[:1])
 		require.True(r.t, ok)
-		r.visits[name] = visit
+		r.requests[name] = slots
 		go func() {
-			if visit.Await(ctx, size) == nil {
-				r.called <- name
+			if slots.Await(ctx, size) == nil {
+				r.granted <- name
 			}
 		}()
 		synctest.Wait()
@@ -41,15 +41,15 @@ func (r *room) come(ctx context.Context, size schedule.Size, names ...string) {
 }
 
 // after ends the visits, and returns all that were called since it was last asked.
-func (r *room) after(ending ...string) (called []string) {
+func (r *room) after(ending ...string) (granted []string) {
 	for _, name := range ending {
-		r.visits[name].Close()
+		r.requests[name].Close()
 	}
 	synctest.Wait()
-	for len(r.called) > 0 {
-		called = append(called, <-r.called)
+	for len(r.granted) > 0 {
+		granted = append(granted, <-r.granted)
 	}
-	return called
+	return granted
 }
 
 func TestTenantsTakeTurns(t *testing.T) {
@@ -88,21 +88,21 @@ func TestWhoGivesUpHoldsUpNobody(t *testing.T) {
 
 func TestOneTenantCannotOpenAllVisits(t *testing.T) {
 	scheduler, opened := schedule.NewScheduler(schedule.NewBudget(schedule.NoLimit, 0, 1), 1), 0
-	for range schedule.Visits {
+	for range schedule.MaxRequests {
 		if _, ok := scheduler.Open("a"); ok {
 			opened++
 		}
 	}
-	assert.Equal(t, schedule.Visits/4, opened)
+	assert.Equal(t, schedule.MaxRequests/4, opened)
 }
 
 func TestTheBudgetFitsTheLimit(t *testing.T) {
 	for _, total := range []int64{64 * limit.MiB, 1024 * limit.MiB, schedule.NoLimit} {
-		for _, turns := range []int64{1, 4, 64} {
-			budget := schedule.NewBudget(total, 256*limit.MiB, int(turns))
+		for _, workers := range []int64{1, 4, 64} {
+			budget := schedule.NewBudget(total, 256*limit.MiB, int(workers))
 			small := budget.Bytes(schedule.Small)
-			assert.Less(t, budget.Bytes(schedule.Whole)+turns*small, budget.Heap)
-			assert.Less(t, 2*budget.Bytes(schedule.Half)+(turns-1)*small+budget.Cache, budget.Heap)
+			assert.Less(t, budget.Bytes(schedule.Whole)+workers*small, budget.Heap)
+			assert.Less(t, 2*budget.Bytes(schedule.Half)+(workers-1)*small+budget.Cache, budget.Heap)
 			assert.IsIncreasing(t, []int64{0, small, budget.Bytes(schedule.Quarter), budget.Bytes(schedule.Half), budget.Bytes(schedule.Whole)})
 		}
 	}

@@ -1,5 +1,5 @@
-// Package share shares the controller's turns and memory among tenants. Whoever waits holds neither,
-// so no two can wait for each other.
+// Package schedule shares the controller's worker slots and memory among tenants. A request that waits holds neither,
+// so there can be no deadlock.
 package schedule
 
 import (
@@ -11,36 +11,38 @@ import (
 )
 
 const (
-	// Visits is how many may be open at once, and visitsPerTenant how many of those one tenant may have.
-	Visits          = 1024
-	visitsPerTenant = Visits / 4
-	// spareTurns are beyond the usual number, and only for a tenant that has no turn.
-	spareTurns = 1
+	// MaxRequests is how many requests may be open at once, and requestsPerTenant how many of those one tenant may
+	// have.
+	MaxRequests       = 1024
+	requestsPerTenant = MaxRequests / 4
+	// spareSlots are beyond the number of workers, and only for a tenant that has no slot.
+	spareSlots = 1
 )
 
-// Scheduler gives out turns: first to the tenant that has the fewest, then to the one whose last is longest ago.
+// Scheduler gives out worker slots: first to the tenant that has the fewest, then to the one that was served longest
+// ago.
 type Scheduler struct {
 	Budget
-	turns int
+	workers int
 
 	lock    sync.Mutex
 	tenants map[string]*tenant
-	waiting []*Visit
-	// clock orders visits and turns.
+	waiting []*Request
+	// clock is a counter that orders requests and grants.
 	clock          uint64
 	running        int
 	quarters, lent int64
 }
 
 type tenant struct {
-	visits, running int
-	quarters        int64
-	lastTurn        uint64
+	requests, running int
+	quarters          int64
+	lastServed        uint64
 }
 
-// NewScheduler returns one for the given number of turns at once. It takes over the collector's limit.
-func NewScheduler(budget Budget, turns int) *Scheduler {
-	s := &Scheduler{Budget: budget, turns: turns, tenants: map[string]*tenant{}}
+// NewScheduler returns a scheduler for the given number of workers. It sets the garbage collector's memory limit.
+func NewScheduler(budget Budget, workers int) *Scheduler {
+	s := &Scheduler{Budget: budget, workers: workers, tenants: map[string]*tenant{}}
 	s.lend(0)
 	return s
 }
@@ -59,128 +61,128 @@ func (s *Scheduler) lend(bytes int64) {
 	}
 }
 
-// Visit is one piece of a tenant's work, which may take several turns. It is for one goroutine.
-type Visit struct {
+// Request is one reconciliation, which may take and release a worker slot several times. It is for one goroutine.
+type Request struct {
 	scheduler *Scheduler
 	name      string
 	tenant    *tenant
 	opened    uint64
 
 	size    Size
-	hasTurn bool
-	called  chan struct{}
+	hasSlot bool
+	granted chan struct{}
 }
 
-// Open starts a visit, unless the tenant has too many.
-func (s *Scheduler) Open(name string) (visit *Visit, ok bool) {
+// Open starts a request, unless the tenant has too many.
+func (s *Scheduler) Open(name string) (slots *Request, ok bool) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	t := cmp.Or(s.tenants[name], &tenant{})
-	if t.visits == visitsPerTenant {
+	if t.requests == requestsPerTenant {
 		return nil, false
 	}
-	t.visits++
+	t.requests++
 	s.clock++
 	s.tenants[name] = t
-	return &Visit{scheduler: s, name: name, tenant: t, opened: s.clock}, true
+	return &Request{scheduler: s, name: name, tenant: t, opened: s.clock}, true
 }
 
-// Close ends the visit, and its turn.
-func (v *Visit) Close() {
-	v.Yield()
-	s := v.scheduler
+// Close ends the request, and releases its slot.
+func (r *Request) Close() {
+	r.Yield()
+	s := r.scheduler
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	if v.tenant.visits--; v.tenant.visits == 0 {
-		delete(s.tenants, v.name)
+	if r.tenant.requests--; r.tenant.requests == 0 {
+		delete(s.tenants, r.name)
 	}
 }
 
-// Await makes sure that the visit has a turn of the size. It gives up one of another size first.
-func (v *Visit) Await(ctx context.Context, size Size) error {
-	s := v.scheduler
+// Await waits until the request has a slot of the size. It first releases a slot of another size.
+func (r *Request) Await(ctx context.Context, size Size) error {
+	s := r.scheduler
 	s.lock.Lock()
-	if v.hasTurn && v.size == size {
+	if r.hasSlot && r.size == size {
 		s.lock.Unlock()
 		return nil
 	}
-	v.stepDown()
-	v.size, v.called = size, make(chan struct{})
-	s.waiting = append(s.waiting, v)
-	s.call()
+	r.release()
+	r.size, r.granted = size, make(chan struct{})
+	s.waiting = append(s.waiting, r)
+	s.dispatch()
 	s.lock.Unlock()
 	select {
-	case <-v.called:
+	case <-r.granted:
 		return nil
 	case <-ctx.Done():
-		v.Yield()
+		r.Yield()
 		return context.Cause(ctx)
 	}
 }
 
-// Yield gives up the visit's turn, if it has one.
-func (v *Visit) Yield() {
-	v.scheduler.lock.Lock()
-	defer v.scheduler.lock.Unlock()
-	v.stepDown()
-	v.scheduler.call()
+// Yield releases the request's slot, if it has one.
+func (r *Request) Yield() {
+	r.scheduler.lock.Lock()
+	defer r.scheduler.lock.Unlock()
+	r.release()
+	r.scheduler.dispatch()
 }
 
-func (v *Visit) stepDown() {
-	s := v.scheduler
-	s.waiting = slices.DeleteFunc(s.waiting, func(other *Visit) bool { return other == v })
-	if v.hasTurn {
-		v.count(-1)
+func (r *Request) release() {
+	s := r.scheduler
+	s.waiting = slices.DeleteFunc(s.waiting, func(other *Request) bool { return other == r })
+	if r.hasSlot {
+		r.count(-1)
 	}
 }
 
-// count adds the visit's turn to those that are running, or takes it off.
-func (v *Visit) count(turns int) {
-	quarters := int64(turns) * v.size.quarters()
-	v.hasTurn = turns > 0
-	v.tenant.running += turns
-	v.tenant.quarters += quarters
-	v.scheduler.running += turns
-	v.scheduler.quarters += quarters
+// count adds the request's slot to the totals, or with -1 subtracts it.
+func (r *Request) count(slots int) {
+	quarters := int64(slots) * r.size.quarters()
+	r.hasSlot = slots > 0
+	r.tenant.running += slots
+	r.tenant.quarters += quarters
+	r.scheduler.running += slots
+	r.scheduler.quarters += quarters
 }
 
-// call starts all the turns that there is room for.
-func (s *Scheduler) call() {
-	for v := s.next(); v != nil; v = s.next() {
-		v.stepDown()
+// dispatch grants as many slots as there is room for.
+func (s *Scheduler) dispatch() {
+	for r := s.next(); r != nil; r = s.next() {
+		r.release()
 		s.clock++
-		v.count(1)
-		v.tenant.lastTurn = s.clock
-		close(v.called)
+		r.count(1)
+		r.tenant.lastServed = s.clock
+		close(r.granted)
 	}
 }
 
-// next lets a small turn pass a larger one that waits for memory. Larger ones keep their order, so that none starves.
-// A tenant gets the whole pool only for one render that needs it.
-func (s *Scheduler) next() *Visit {
-	var small, large *Visit
-	for _, v := range s.waiting {
-		if v.size == Small {
-			small = earlier(small, v)
-		} else if v.tenant.quarters == 0 || v.tenant.quarters+v.size.quarters() < allQuarters {
-			large = earlier(large, v)
+// next returns the request to serve, or nil. A small one may overtake a larger one that waits for memory. Larger ones
+// keep their order, so that none starves. A tenant gets the whole pool only for a single render that needs it.
+func (s *Scheduler) next() *Request {
+	var small, large *Request
+	for _, r := range s.waiting {
+		if r.size == Small {
+			small = earlier(small, r)
+		} else if r.tenant.quarters == 0 || r.tenant.quarters+r.size.quarters() < allQuarters {
+			large = earlier(large, r)
 		}
 	}
 	if large != nil && s.quarters+large.size.quarters() > allQuarters {
 		large = nil
 	}
 	first := earlier(small, large)
-	if first != nil && (s.running < s.turns || s.running < s.turns+spareTurns && first.tenant.running == 0) {
+	if first != nil && (s.running < s.workers || s.running < s.workers+spareSlots && first.tenant.running == 0) {
 		return first
 	}
 	return nil
 }
 
-func earlier(a, b *Visit) *Visit {
+func earlier(a, b *Request) *Request {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
-	if cmp.Or(cmp.Compare(a.tenant.running, b.tenant.running), cmp.Compare(a.tenant.lastTurn, b.tenant.lastTurn), cmp.Compare(a.opened, b.opened)) < 0 {
+	if cmp.Or(cmp.Compare(a.tenant.running, b.tenant.running), cmp.Compare(a.tenant.lastServed, b.tenant.lastServed), cmp.Compare(a.opened, b.opened)) < 0 {
 		return a
 	}
 	return b
