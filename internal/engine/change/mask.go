@@ -31,8 +31,11 @@ func Mask(object manifest.ID, path Path, value *node.Node) *node.Node {
 
 // MaskWith is Mask with a choice of what stands for each secret value.
 func MaskWith(object manifest.ID, path Path, value *node.Node, standIn func(Path, *node.Node) string) *node.Node {
-	if value == nil || !object.IsSecret() {
+	if value == nil || object.IsCRD() { // a schema's examples hold no real values
 		return value
+	}
+	if !object.IsSecret() {
+		return maskEmbedded(path, value, standIn)
 	}
 	// Everything is built anew, to shed comments: a retired password is often kept in one.
 	switch {
