@@ -1,13 +1,20 @@
 package image_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/image"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
 func TestMirror(t *testing.T) {
@@ -35,4 +42,28 @@ func TestMirror(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, mirrored, given)
 	}
+}
+
+// FuzzRewriter shows that a rewrite changes exactly the images that are listed, in any text.
+func FuzzRewriter(f *testing.F) {
+	for _, seed := range []string{"image: a:1\n# r.test/a:1", "[r.test/a:1,docker://b:2] ${IMAGE:-c:3}", "--image=r.test/${A}/b:$(C)", "r.test/a:{{", ":-:-"} {
+		f.Add("helperImage", seed)
+		f.Add("registry", seed)
+	}
+	f.Fuzz(func(t *testing.T, key, text string) {
+		usage := limit.NewUsage()
+		object, err := manifest.NewObject(node.StringMap(map[string]string{"apiVersion": "a.test/v1", "kind": "Pot"}).
+			With("metadata", node.StringMap(map[string]string{"name": "a"})).With("spec", node.StringMap(map[string]string{key: text, "tag": "1"})), diag.Position{})
+		require.NoError(t, err)
+		root, err := workload.Open(object, schema.NewCatalog(nil, nil, usage), usage)
+		require.NoError(t, err)
+		if strings.Contains(text, "m.test") {
+			return
+		}
+		uses := image.Uses(object.ID, root, image.Anywhere)
+		edited, _ := image.Rewriter{Rewrite: func(use image.Use) (string, bool) { return "m.test/" + use.Image, true }}.Apply(object.ID, root)
+		got := edited.Get("spec", key).Value()
+		assert.Equal(t, len(uses), strings.Count(got, "m.test/"))
+		assert.Equal(t, root.Value.Get("spec", key).Value(), strings.ReplaceAll(got, "m.test/", ""))
+	})
 }

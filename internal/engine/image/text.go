@@ -84,8 +84,8 @@ type candidate struct {
 func (c candidate) image(end int) string {
 	const longest = 1024
 	word := c.text[c.start:end]
-	hasRegistry := namesRegistry(word)
-	if !hasRegistry && (!strings.Contains(word, ":") || !c.isDeclaredImage()) {
+	hasRegistry, hasTag := namesRegistry(word), strings.Index(word, ":") > 0
+	if !hasRegistry && (!hasTag || !c.isDeclaredImage()) {
 		return ""
 	}
 	found := reference.FindString(c.text[c.start:min(len(c.text), c.start+longest)])

@@ -21,7 +21,8 @@ func (r *renderer) moveNamespace() {
 	request := *r.Namespace
 	request.ToIsNew = !r.mainSourceHas(request.To)
 	move, problems := namespace.Plan(request, r.objectsAt(positions), r.catalog, r.Usage)
-	if r.reportFrom(step, problems...); move == nil {
+	r.reportFrom(step, problems...)
+	if move == nil {
 		return
 	}
 	positions = slices.DeleteFunc(positions, func(position int) bool { return !move.Concerns(r.index.At(position)) })
