@@ -13,12 +13,43 @@ func Mistyped(name string, candidates []string) string {
 	if len(name) > longest || slices.Contains(candidates, name) {
 		return ""
 	}
+	own, other := appendLetters(nil, name), make([]byte, 0, longest)
 	for _, candidate := range candidates {
-		if max(len(name)-len(candidate), len(candidate)-len(name)) <= 3 && isTypo(name, candidate) {
+		if max(len(name)-len(candidate), len(candidate)-len(name)) > 3 {
+			continue
+		}
+		// isTypo is slow, and a name is compared with all its neighbors, so most are ruled out first.
+		other = appendLetters(other[:0], candidate)
+		if differsInOnePlace(own, other) && isTypo(name, candidate) {
 			return candidate
 		}
 	}
 	return ""
+}
+
+// appendLetters appends a name's ASCII letters, in lower case, and its digits.
+func appendLetters(out []byte, name string) []byte {
+	for i := range len(name) {
+		switch c := name[i]; {
+		case c >= 'a' && c <= 'z', c >= '0' && c <= '9':
+			out = append(out, c)
+		case c >= 'A' && c <= 'Z':
+			out = append(out, c-'A'+'a')
+		}
+	}
+	return out
+}
+
+// differsInOnePlace reports whether at most two neighboring characters differ, none of them a digit.
+func differsInOnePlace(a, b []byte) bool {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	isDigit := func(c byte) bool { return c <= '9' }
+	return max(len(a), len(b)) <= 2 && !slices.ContainsFunc(a, isDigit) && !slices.ContainsFunc(b, isDigit)
 }
 
 func isTypo(a, b string) bool {
