@@ -47,21 +47,30 @@ func TestErrorsStayReadable(t *testing.T) {
 
 func TestSchemas(t *testing.T) {
 	schema := fixture.Files{"values.schema.json": `{"properties": {
-		"replicas": {"type": "integer", "minimum": 1}, "password": {"enum": ["", "a"]}, "flag": {"type": "boolean"},
+		"replicas": {"type": "integer", "minimum": 1}, "password": {"enum": ["", "a", "b"]}, "flag": {"type": "boolean"},
 		"labels": {"$ref": "#/$defs/labels"}, "hosts": {"items": {"anyOf": [{"type": "integer"}, {"pattern": "^v"}]}},
 		"image": {"additionalProperties": false, "properties": {"tag": {"pattern": "^[av]", "maxLength": 3}}}},
 		"$defs": {"labels": {"type": "object"}}}`}
 	for values, want := range map[string]string{
 		"image: {tag: hunter2, x: 1}, replicas: 0":                  `(?s)image.tag: .*pattern is \^\[av\].*image: .*allows no x.*replicas: .*minimum is 1\n`,
-		"hosts: [hunter2]":                                          `(?s)hosts.0: .*want integer.*pattern is \^v`,
+		"hosts: [hunter2]":                                          `(?s)hosts\[0\]: .*want integer.*pattern is \^v`,
 		"image: {tag: '${TAG}'}, replicas: '${N}', hosts: ['${A}']": "^$",
-		"password: '${A}'":                                          "password: the values do not meet",
-		"flag: '${A}'":                                              "flag: .*want boolean",
+		"password: '${A}'":                                          "^$",
+		"flag: '${A}'":                                              "^$",
 	} {
 		_, messages := testChart{data: "a: {{ toJson .Values | quote }}", values: values, files: schema}.run(t)
 		assert.Regexp(t, want, messages)
 		assert.NotContains(t, messages, "hunter")
 	}
+}
+
+func TestASchemaGivesThePlaceholdersSamples(t *testing.T) {
+	schema := fixture.Files{"values.schema.json": `{"properties": {"mode": {"enum": ["", "single", "ha"]}, "level": {"enum": ["", "info"]}, "flag": {"type": "boolean"}}}`}
+	chart := testChart{
+		data:   `a: {{ .Values.level | default "x" }}{{ if eq .Values.mode "ha" }}b{{ end }}{{ if .Values.flag }}c{{ end }}`,
+		values: "mode: '${A}', level: '${B}', flag: '${C}'", files: schema,
+	}
+	assert.Equal(t, "flag mode", chart.reported(t, "filled in later"))
 }
 
 func TestARemoteSchemaIsNotFetched(t *testing.T) {

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -8,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"sigs.k8s.io/yaml"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
@@ -33,43 +32,55 @@ func (t *templater) valuesWithPlaceholders() []scalar {
 	return slices.DeleteFunc(scalarsOf(t.values), func(each scalar) bool { return t.placeholdersIn(each.value) == nil })
 }
 
-// typedSamples returns what a value may become if it is one placeholder in the place of a boolean or a number, else nil.
+// samplesByType are what a placeholder may become, by the names that JSON schemas have for types.
+var samplesByType = map[string][]any{"boolean": {true, false}, "number": {23.0, 0.0, 1.0}, "integer": {23.0, 0.0, 1.0}}
+
+func (t *templater) isOnePlaceholder(value any) bool {
+	found := t.placeholdersIn(value)
+	return len(found) == 1 && found[0] == value
+}
+
+// typedSamples returns what a value may become, if it is one placeholder and the schema or the default tells. Else it is nil.
 func (t *templater) typedSamples(given scalar) []any {
-	if found := t.placeholdersIn(given.value); len(found) != 1 || found[0] != given.value {
+	if !t.isOnePlaceholder(given.value) {
 		return nil
+	}
+	if samples := t.schemaSamples[given.path.String()]; samples != nil {
+		return samples
 	}
 	switch valueAt(t.defaults, given.path).(type) {
 	case bool:
-		return []any{true, false}
+		return samplesByType["boolean"]
 	case float64:
-		return []any{23.0, 0.0, 1.0}
+		return samplesByType["number"]
 	}
 	return nil
 }
 
-// sampleRounds is the most samples that a placeholder has.
-const sampleRounds = 3
+// textPrefixes start the samples of any other placeholder. Letters show a change of case, and only digits a conversion to a number.
+var textPrefixes = []string{"sAmple", ""}
 
 // fillIn returns the values with the placeholders of some filled in, and what fills in the same in a chart's output.
 func (t *templater) fillIn(some []scalar, round int) (map[string]any, *strings.Replacer) {
-	var typed, texts []string
+	var pairs []string
+	typed := map[any]any{}
 	for _, each := range some {
-		if samples := t.typedSamples(each); samples != nil {
-			typed = append(typed, fmt.Sprint(each.value), fmt.Sprint(samples[round]))
-		}
-		for _, found := range t.placeholdersIn(each.value) {
-			// Text shows a change of case, and digits a conversion to a number.
-			texts = append(texts, found, []string{"sAmple", "", ""}[round]+strconv.Itoa(1000+len(texts)))
+		if samples := t.typedSamples(each); samples != nil && typed[each.value] == nil {
+			typed[each.value] = samples[round]
+			pairs = append(pairs, fmt.Sprint(each.value), fmt.Sprint(samples[round]))
 		}
 	}
-	replacer := strings.NewReplacer(slices.Concat(typed, texts)...)
-	return t.valuesWith(some, func(each scalar) any {
-		text := replacer.Replace(fmt.Sprint(each.value))
-		var value any
-		if t.typedSamples(each) != nil && yaml.Unmarshal([]byte(text), &value) == nil {
-			return value
+	for _, each := range some {
+		for _, found := range t.placeholdersIn(each.value) {
+			pairs = append(pairs, found, textPrefixes[round%len(textPrefixes)]+strconv.Itoa(1000+len(pairs)))
 		}
-		return text
+	}
+	replacer := strings.NewReplacer(pairs...) // the first pair for a placeholder wins
+	return t.valuesWith(some, func(each scalar) any {
+		if t.typedSamples(each) != nil {
+			return typed[each.value]
+		}
+		return replacer.Replace(fmt.Sprint(each.value))
 	}), replacer
 }
 
@@ -77,10 +88,10 @@ func (t *templater) fillIn(some []scalar, round int) (map[string]any, *strings.R
 // before the chart runs gives other objects than filling them in afterwards.
 func (t *templater) checkPlaceholders(base *rendering) (problems []ValueProblem) {
 	candidates := t.valuesWithPlaceholders()
-	for round := range sampleRounds {
+	for round := 0; len(candidates) > 0; round++ {
 		candidates = slices.DeleteFunc(candidates, func(each scalar) bool {
 			isReported := slices.ContainsFunc(problems, func(problem ValueProblem) bool { return slices.Equal(problem.Path, each.path) })
-			return isReported || round >= max(2, len(t.typedSamples(each)))
+			return isReported || round >= cmp.Or(len(t.typedSamples(each)), len(textPrefixes))
 		})
 		for _, each := range bisect(candidates, func(some []scalar) bool {
 			values, replacer := t.fillIn(some, round)

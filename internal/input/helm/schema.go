@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -82,13 +83,18 @@ func (t *templater) violations(failure *jsonschema.ValidationError, within chang
 		}
 		return problems
 	}
-	problem, place := diag.Errorf(at, "the values do not meet the chart's schema: %s", requirement(failure.ErrorKind)), within
-	for _, name := range failure.InstanceLocation {
-		place = place.Field(name)
-	}
-	if t.mayFitOnceFilledIn(failure.ErrorKind, place) {
+	given := t.givenAt(within, failure.InstanceLocation)
+	if samples := allowedSamples(failure.ErrorKind); len(samples) > 0 && t.isOnePlaceholder(given.value) {
+		t.schemaSamples[given.path.String()] = samples // checkPlaceholders tries them
 		return nil
 	}
+	switch failure.ErrorKind.(type) {
+	case *kind.Pattern, *kind.Format, *kind.MinLength, *kind.MaxLength:
+		if t.placeholdersIn(given.value) != nil {
+			return nil
+		}
+	}
+	problem := diag.Errorf(at, "the values do not meet the chart's schema: %s", requirement(failure.ErrorKind))
 	for _, cause := range failure.Causes {
 		choices := t.violations(cause, within, diag.Position{})
 		if len(choices) == 0 {
@@ -96,24 +102,39 @@ func (t *templater) violations(failure *jsonschema.ValidationError, within chang
 		}
 		problem.Hint += choices.Error() + "\n"
 	}
-	problem.Field = place.String()
+	problem.Field = given.path.String()
 	return diag.List{problem}
 }
 
-// mayFitOnceFilledIn is true where checkPlaceholders can judge a placeholder in the schema's place. It cannot for an
-// enum, which the chart probably branches on.
-func (t *templater) mayFitOnceFilledIn(unmet jsonschema.ErrorKind, path change.Path) bool {
-	switch unmet := unmet.(type) {
-	case *kind.Pattern:
-		return t.placeholdersIn(unmet.Got) != nil
-	case *kind.Format:
-		return t.placeholdersIn(unmet.Got) != nil
-	case *kind.MinLength, *kind.MaxLength:
-		return t.placeholdersIn(valueAt(t.values, path)) != nil
-	case *kind.Type:
-		return t.typedSamples(scalar{path, valueAt(t.values, path)}) != nil
+// givenAt returns the given value at a location in a chart's values. It is nil where a default applies.
+func (t *templater) givenAt(within change.Path, location []string) scalar {
+	found := scalar{within, valueAt(t.values, within)}
+	for _, name := range location {
+		items, _ := found.value.([]any)
+		if index, err := strconv.Atoi(name); err == nil && index >= 0 && index < len(items) {
+			found = scalar{found.path.Item(name), items[index]}
+		} else {
+			found = scalar{found.path.Field(name), valueAt(found.value, change.Path{{Name: name}})}
+		}
 	}
-	return false
+	return found
+}
+
+// allowedSamples returns values that meet a type or an enum. An empty one is left out, since a chart may test for that.
+func allowedSamples(unmet jsonschema.ErrorKind) (samples []any) {
+	switch unmet := unmet.(type) {
+	case *kind.Type:
+		for _, name := range unmet.Want {
+			samples = append(samples, samplesByType[name]...)
+		}
+	case *kind.Enum:
+		for _, allowed := range unmet.Want {
+			if text, _ := allowed.(string); text != "" {
+				samples = append(samples, text)
+			}
+		}
+	}
+	return samples
 }
 
 // requirement says what the schema wants, and never what it got.

@@ -27,13 +27,15 @@ type templater struct {
 	loaded *chart.Chart
 	// values are the given ones, merged. defaults are the chart's, with those of all its dependencies.
 	values, defaults map[string]any
+	// schemaSamples has what the schemas allow in the place of a placeholder, by its path.
+	schemaSamples map[string][]any
 	// enabled is the chart with the dependencies that the values turn on.
 	enabled      *chart.Chart
 	capabilities *common.Capabilities
 }
 
 func newTemplater(request Request) (*templater, error) {
-	t := &templater{Request: request}
+	t := &templater{Request: request, schemaSamples: map[string][]any{}}
 	if err := t.load(); err != nil {
 		return nil, diag.From(err, t.metadataPosition())
 	}
