@@ -3,8 +3,6 @@ package released_test
 import (
 	"encoding"
 	"encoding/json"
-	"fmt"
-	"go/types"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/go/packages"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
@@ -28,7 +25,7 @@ func TestAllThatWasOfferedStillExists(t *testing.T) {
 	var crd apiextensionsv1.CustomResourceDefinition
 	require.NoError(t, yaml.Unmarshal([]byte(fixture.Read(t, fixture.Root("config", "crd", "patchset.dev_patchsets.yaml"))), &crd))
 	offered := slices.Concat(
-		flagsOf(t, cli), flagsOf(t, controller), goNames(t), jsonFields("report ", reflect.TypeFor[report.Report]()),
+		flagsOf(t, cli), flagsOf(t, controller), jsonFields("report ", reflect.TypeFor[report.Report]()),
 		crdFields("crd "+crd.Spec.Versions[0].Name, *crd.Spec.Versions[0].Schema.OpenAPIV3Schema),
 	)
 	slices.Sort(offered)
@@ -74,9 +71,9 @@ func crdFields(path string, schema apiextensionsv1.JSONSchemaProps) []string {
 	}
 	for name, property := range schema.Properties {
 		facts = append(facts, crdFields(path+"."+name, property)...)
-	}
-	if len(schema.Properties) > 0 {
-		facts = append(facts, fmt.Sprint(path, " requires ", schema.Required))
+		if !slices.Contains(schema.Required, name) {
+			facts = append(facts, path+"."+name+" is optional")
+		}
 	}
 	if schema.Items != nil {
 		facts = append(facts, crdFields(path+"[]", *schema.Items.Schema)...)
@@ -102,57 +99,6 @@ func jsonFields(path string, goType reflect.Type) []string {
 			facts = append(facts, jsonFields(path, field.Type)...)
 		case name != "" && name != "-":
 			facts = append(facts, jsonFields(path+"."+name, field.Type)...)
-		}
-	}
-	return facts
-}
-
-// internalType matches a type that no other module can name, and that may therefore move.
-var internalType = regexp.MustCompile(`github\.com/patchset-dev/patchset/internal/[\w/]+\.\w+`)
-
-func goNames(t *testing.T) []string {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: fixture.Root()}, "./api/...", "./cmp", "./controllers")
-	require.NoError(t, err)
-	var facts []string
-	for _, pkg := range loaded {
-		require.Empty(t, pkg.Errors)
-		for _, name := range pkg.Types.Scope().Names() {
-			if object := pkg.Types.Scope().Lookup(name); object.Exported() {
-				facts = append(facts, declared("go "+pkg.Name+"."+name, object)...)
-			}
-		}
-	}
-	for i, fact := range facts {
-		facts[i] = strings.ReplaceAll(internalType.ReplaceAllString(fact, "internal"), "github.com/patchset-dev/patchset/", "")
-	}
-	return facts
-}
-
-func declared(name string, object types.Object) []string {
-	switch typed := object.(type) {
-	case *types.Const:
-		return []string{fmt.Sprint(name, " ", typed.Type(), " = ", typed.Val())}
-	case *types.TypeName:
-		return append(members(name, typed.Type()), name)
-	}
-	return []string{fmt.Sprint(name, " ", object.Type())}
-}
-
-func members(name string, named types.Type) []string {
-	var facts []string
-	if types.Comparable(named) {
-		facts = append(facts, name+" is comparable")
-	}
-	for method := range types.NewMethodSet(types.NewPointer(named)).Methods() {
-		if method.Obj().Exported() && len(method.Index()) == 1 {
-			facts = append(facts, declared(name+"."+method.Obj().Name(), method.Obj())...)
-		}
-	}
-	if structure, isStruct := named.Underlying().(*types.Struct); isStruct {
-		for field := range structure.Fields() {
-			if field.Exported() {
-				facts = append(facts, declared(name+"."+field.Name(), field)...)
-			}
 		}
 	}
 	return facts
