@@ -162,8 +162,8 @@ func (k *keyedMerge) add(item *node.Node, at site) {
 	k.track(added)
 }
 
-// editsNothing is true for a new item of which only the keys are left, such as {name: NO_PROXY, value: {$patch: edit,
-// remove: [a]}}.
+// editsNothing is true for a new item of which only the keys are left, such as
+// {name: NO_PROXY, value: {$patch: edit, remove: [a]}}.
 func editsNothing(item, built *node.Node, keys []string) bool {
 	return item.Any(isEdit) && !slices.ContainsFunc(built.Names(), func(name string) bool { return !slices.Contains(keys, name) })
 }
@@ -190,12 +190,14 @@ func (k *keyedMerge) keysComplete(item *node.Node, at site) bool {
 }
 
 func (k *keyedMerge) place(added *entry) {
-	after := k.previous
-	if k.strategy == Prepend {
+	var after *entry
+	switch k.strategy {
+	case Prepend:
 		after, k.lastPrepended = k.lastPrepended, added
-	}
-	if k.strategy == Append {
+	case Append:
 		after = k.last
+	default:
+		after = k.previous
 	}
 	k.insert(added, cmp.Or(after, &k.head))
 	k.previous = added

@@ -131,14 +131,15 @@ func (d *Delta) Apply(source *Node) *Node {
 	return &target
 }
 
-// TextBytes returns how much text the Delta has copied.
-func (d *Delta) TextBytes() int64 {
+// Bytes estimates the memory that the Delta takes, apart from the values that it shares with the target.
+func (d *Delta) Bytes() int64 {
+	const bytesPerDelta, bytesPerRun = 150, 60
 	if d == nil {
 		return 0
 	}
-	total := int64(len(d.rest.Text))
+	total := int64(bytesPerDelta + len(d.rest.Text) + bytesPerRun*cap(d.runs))
 	for _, run := range d.runs {
-		total += run.delta.TextBytes()
+		total += run.delta.Bytes()
 	}
 	return total
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -80,5 +81,6 @@ func TestDeltasUndoAChainOfEdits(t *testing.T) {
 }
 
 func TestADeltaCopiesOnlyTheTextThatDiffers(t *testing.T) {
-	assert.EqualValues(t, 3, node.Diff(node.NewString("one two three"), node.NewString("one and three")).TextBytes())
+	long := strings.Repeat("text ", 10_000)
+	assert.Less(t, node.Diff(node.NewString(long+"old"+long), node.NewString(long+"new"+long)).Bytes(), int64(1000))
 }

@@ -192,10 +192,11 @@ func (r *renderer) try(a *attempt, edit editor) *attempt {
 	return a
 }
 
-// retainedBytes estimates the large values that the history keeps alive, although later edits replace them.
+// retainedBytes estimates what the history keeps in memory beyond the changes themselves: the way back to the
+// previous version, and large values that later edits replace.
 func (a *attempt) retainedBytes() int64 {
 	const bytesPerItem = 8
-	total := a.undo.TextBytes()
+	total := a.undo.Bytes()
 	for _, pick := range a.picks {
 		total += bytesPerItem * int64(len(pick.List.Items))
 	}

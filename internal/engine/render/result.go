@@ -117,8 +117,6 @@ type Edit struct {
 	Changes []change.Change
 	Lists   []change.ListMerge
 	Picks   []change.Pick
-	// Result is the object afterwards, or nil if the step deleted it.
-	Result *manifest.Object
 
 	// The object before the edit is either kept in before, or rebuilt with delta. If both are nil, it did not change.
 	before *manifest.Object
