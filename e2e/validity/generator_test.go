@@ -46,7 +46,7 @@ func (g generator) patchFor(object string) (spec v1alpha1.PatchSetSpec, written 
 		written = string(choices[g.IntN(len(choices))])
 	} else {
 		all := places("/metadata/labels/app", "kiln")
-		for _, name := range []string{"spec", "webhooks"} {
+		for _, name := range []string{"spec", "webhooks", "rules", "subjects", "roleRef", "data"} {
 			if value, has := root.Object[name]; has {
 				all = append(all, places("/"+name, value)...)
 			}

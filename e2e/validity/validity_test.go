@@ -38,6 +38,11 @@ func rendered(t *testing.T, object string, patch v1alpha1.PatchSetSpec, validati
 	return manifest.Write(result.Output).String(), result.Diagnostics.Only(diag.Error)
 }
 
+// isBeyondTheServer is true for a removal with a typo, and for a container that only the kubelet refuses.
+func isBeyondTheServer(problem diag.Diagnostic) bool {
+	return strings.Contains(problem.Message, "which is no field here") || strings.Contains(problem.Message, "kubelet")
+}
+
 func TestValidationAgreesWithTheAPIServer(t *testing.T) {
 	cluster := stack.NewCluster(t)
 	cluster.Kubectl(t, "apply", "-f", "testdata/crd.yaml")
@@ -67,7 +72,7 @@ func TestValidationAgreesWithTheAPIServer(t *testing.T) {
 		switch {
 		case theirs == nil:
 			accepted++
-			ours = slices.DeleteFunc(ours, func(problem diag.Diagnostic) bool { return strings.Contains(problem.Message, "which is no field here") })
+			ours = slices.DeleteFunc(ours, isBeyondTheServer)
 			assert.Empty(t, ours.Text(), "the API server accepts %s", written)
 		case apierrors.IsForbidden(theirs): // by admission, for what the cluster lacks
 		case len(ours) == 0:

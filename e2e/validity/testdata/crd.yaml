@@ -16,7 +16,13 @@ spec:
           spec:
             type: object
             required: [fuel, every]
+            x-kubernetes-validations: [{rule: "!has(self.heat) || self.cool < self.heat", message: cool must be below heat}]
             properties:
+              cool: {type: integer, default: 5}
+              code: {type: string, allOf: [{pattern: "^[a-z]+$"}, {maxLength: 5}]}
+              ratio: {type: number, multipleOf: 0.5}
+              lid: {type: string, nullable: true}
+              since: {type: string, format: date}
               fuel: {type: string, enum: [Gas, Wood], default: Gas}
               every: {type: string, pattern: "^[0-9]+[smh]$"}
               title: {type: string, minLength: 2, maxLength: 6}

@@ -33,6 +33,8 @@ pod:
 - {spec: {tolerations: [{key: infra, operator: Exists}]}}
 - {spec: {tolerations: [{key: infra, operator: Exists, value: a}]}}
 - {spec: {tolerations: [{effect: NoSchedule}]}}
+- {spec: {tolerations: [{$patch: append}, {key: heat, operator: Gt, value: "1"}]}}
+- {spec: {hostAliases: [{ip: 999.999.1.1, hostnames: [shed]}]}}
 - {spec: {nodeSelector: {infra: ""}}}
 - {spec: {restartPolicy: Never}}
 - {spec: {dnsPolicy: None}}
@@ -77,3 +79,24 @@ Kiln:
 - {spec: {glazes: [tin]}}
 - {spec: {probe: {kind: null, at: 192.0.2.1}}}
 - {spec: {shelves: [{level: 3, pots: -1}]}}
+- {spec: {cool: 1000}}
+- {spec: {lid: null, since: yesterday}}
+Ingress:
+- {spec: {rules: [{$patch: replace}, {host: 192.0.2.1}]}}
+- {spec: {rules: [{$patch: replace}, {host: "https://kiln.example"}]}}
+- {spec: {rules: [{$patch: replace}, {http: {paths: [{path: /a/.., pathType: Exact, backend: {service: {name: a, port: {number: 1}}}}]}}]}}
+- {spec: {defaultBackend: {service: {name: kiln, port: {name: http, number: 80}}}}}
+- {spec: {rules: null}}
+NetworkPolicy:
+- {spec: {egress: [{$patch: replace}, {to: [{ipBlock: {cidr: 192.0.2.1}}]}]}}
+- {spec: {egress: [{$patch: replace}, {to: [{ipBlock: {cidr: 192.0.2.0/24, except: [198.51.100.0/25]}}]}]}}
+- {spec: {egress: [{$patch: replace}, {to: [{ipBlock: {cidr: 192.0.2.0/24}, podSelector: {}}]}]}}
+HorizontalPodAutoscaler: [{spec: {minReplicas: 6}}, {spec: {minReplicas: 0}}, {spec: {maxReplicas: 20}}]
+Role:
+- {rules: [{$patch: append}, {nonResourceURLs: [/up], verbs: [get]}]}
+- {rules: [{$patch: append}, {resources: [secrets], verbs: [get]}]}
+ClusterRoleBinding: [{roleRef: {kind: Role}}, {subjects: [{$patch: replace}, {kind: ServiceAccount, name: a}]}]
+PersistentVolumeClaim:
+- {spec: {accessModes: [{$patch: append}, ReadWriteOncePod]}}
+- {spec: {resources: {requests: {storage: 0}}}}
+ConfigMap: [{data: {a/b: c}}, {data: {logo: a}}, {data: {a_b: c}}]

@@ -144,6 +144,10 @@ kind: Kiln
 metadata: {name: kiln, labels: {app: kiln}}
 spec:
   fuel: Wood
+  code: ash
+  ratio: 2.5
+  lid: tin
+  since: "2020-01-02"
   every: 5m
   title: large
   heat: 900
@@ -154,3 +158,59 @@ spec:
   door: {latch: true}
   probe: {kind: Name, at: roof}
   shelves: [{level: 1, pots: 3}, {level: 2}]
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: kiln, labels: {app: kiln}}
+spec:
+  ingressClassName: front
+  tls: [{hosts: [kiln.example, "*.kiln.example"], secretName: keys}]
+  rules:
+  - host: kiln.example
+    http:
+      paths:
+      - {path: /, pathType: Prefix, backend: {service: {name: kiln, port: {number: 80}}}}
+      - {path: /up, pathType: ImplementationSpecific, backend: {service: {name: kiln, port: {name: http}}}}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: kiln, labels: {app: kiln}}
+spec:
+  podSelector: {matchLabels: {app: kiln}}
+  policyTypes: [Ingress, Egress]
+  ingress: [{from: [{podSelector: {}, namespaceSelector: {matchLabels: {team: a}}}], ports: [{port: http}]}]
+  egress: [{to: [{ipBlock: {cidr: 192.0.2.0/24, except: [192.0.2.128/25]}}], ports: [{protocol: UDP, port: 53, endPort: 60}]}]
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: kiln, labels: {app: kiln}}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: kiln}
+  minReplicas: 2
+  maxReplicas: 5
+  metrics:
+  - {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 80}}}
+  - {type: Pods, pods: {metric: {name: pots}, target: {type: AverageValue, averageValue: 10}}}
+  behavior: {scaleDown: {stabilizationWindowSeconds: 300, selectPolicy: Min, policies: [{type: Pods, value: 1, periodSeconds: 60}]}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: kiln, labels: {app: kiln}}
+rules: [{apiGroups: [""], resources: [pods], resourceNames: [kiln], verbs: [get]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: kiln, labels: {app: kiln}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
+subjects: [{kind: ServiceAccount, name: kiln, namespace: shed}, {apiGroup: rbac.authorization.k8s.io, kind: Group, name: potters}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: kiln, labels: {app: kiln}}
+spec: {accessModes: [ReadWriteOnce], storageClassName: fast, volumeMode: Filesystem, resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: kiln, labels: {app: kiln}}
+data: {heat.conf: "900"}
+binaryData: {logo: YQ==}

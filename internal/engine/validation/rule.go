@@ -127,12 +127,18 @@ func atMostOne(names ...string) rule {
 	}
 }
 
-func exactlyOne(names ...string) rule {
-	noMore := atMostOne(names...)
+func anyOf(names ...string) rule {
 	return func(c cursor) {
-		if noMore(c); !slices.ContainsFunc(names, func(name string) bool { return !isUnset(c.Get(name)) }) {
+		if !slices.ContainsFunc(names, func(name string) bool { return !isUnset(c.Get(name)) }) {
 			c.fail("", "one of %s is required", strings.Join(names, ", "))
 		}
+	}
+}
+
+func exactlyOne(names ...string) rule {
+	return func(c cursor) {
+		atMostOne(names...)(c)
+		anyOf(names...)(c)
 	}
 }
 
@@ -155,6 +161,27 @@ func between(least, most float64, names ...string) rule {
 		for _, name := range names {
 			if number, given := numberOf(c.Get(name)); given && (number < least || number > most) {
 				c.field(name).fail(fmt.Sprintf("it must be from %.0f to %.0f", least, most), "%s is out of range", c.field(name).show())
+			}
+		}
+	}
+}
+
+// ordered checks that one number is not above another.
+func ordered(low, high string) rule {
+	return func(c cursor) {
+		lower, hasLower := numberOf(c.Get(low))
+		if higher, hasHigher := numberOf(c.Get(high)); hasLower && hasHigher && lower > higher {
+			c.fail("", "%s %s is above %s %s", low, c.Get(low), high, c.Get(high))
+		}
+	}
+}
+
+// positive checks each named quantity that is present.
+func positive(names ...string) rule {
+	return func(c cursor) {
+		for _, name := range names {
+			if quantity, known := Quantity(c.Get(name)); known && quantity.Sign() <= 0 {
+				c.field(name).fail("", "%s must be above 0", c.field(name).show())
 			}
 		}
 	}

@@ -11,6 +11,9 @@ const (
 	apps      = "api.apps.v1."
 	batch     = "api.batch.v1."
 	admission = "api.admissionregistration.v1."
+	network   = "api.networking.v1."
+	scaling   = "api.autoscaling.v2."
+	rbac      = "api.rbac.v1."
 	meta      = "apimachinery.pkg.apis.meta.v1."
 
 	largestPort = 65535
@@ -18,18 +21,19 @@ const (
 )
 
 func notNegative(names ...string) rule { return between(0, math.MaxInt32, names...) }
+func atLeastOne(names ...string) rule  { return between(1, math.MaxInt32, names...) }
 
 func label(names ...string) rule     { return formatted(validation.IsDNS1123Label, names...) }
 func subdomain(names ...string) rule { return formatted(validation.IsDNS1123Subdomain, names...) }
 
-// rules is what the API server asks beyond the schema, by the name of the type; "metadata" is for that
-// of any object. A test holds each to a real API server, which must refuse all that a rule does.
+// rules are the API server's checks beyond the schema, by the name of the type; "metadata" applies to any
+// object. e2e/validity tests that a real API server refuses everything that a rule does.
 var rules = map[string][]rule{
 	"metadata":                        {labels("labels"), annotations, objectName, label("namespace")},
 	meta + "LabelSelector":            {labels("matchLabels")},
 	meta + "LabelSelectorRequirement": {valuesFitOperator, formatted(validation.IsQualifiedName, "key")},
 
-	apps + "DeploymentSpec":            {selectsItsPods, restartsAlways, notNegative("replicas", "minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds")},
+	apps + "DeploymentSpec":            {selectsItsPods, restartsAlways, canMeetDeadline, notNegative("replicas", "minReadySeconds", "revisionHistoryLimit")},
 	apps + "ReplicaSetSpec":            {selectsItsPods, restartsAlways, notNegative("replicas", "minReadySeconds")},
 	apps + "StatefulSetSpec":           {selectsItsPods, restartsAlways, notNegative("replicas", "minReadySeconds")},
 	apps + "DaemonSetSpec":             {selectsItsPods, restartsAlways, notNegative("minReadySeconds", "revisionHistoryLimit")},
@@ -87,7 +91,7 @@ var rules = map[string][]rule{
 		when("operator", []string{"Exists"}, forbidden("with the operator Exists", "value")),
 		when("effect", []string{"", "NoSchedule", "PreferNoSchedule"}, forbidden("unless the effect is NoExecute", "tolerationSeconds")),
 	},
-	core + "TopologySpreadConstraint": {required("maxSkew"), between(1, math.MaxInt32, "maxSkew")},
+	core + "TopologySpreadConstraint": {required("maxSkew"), atLeastOne("maxSkew")},
 	core + "NodeSelectorRequirement":  {valuesFitOperator, formatted(validation.IsQualifiedName, "key")},
 	core + "PreferredSchedulingTerm":  {required("weight"), between(1, 100, "weight")},
 	core + "WeightedPodAffinityTerm":  {required("weight"), between(1, 100, "weight")},
@@ -95,6 +99,7 @@ var rules = map[string][]rule{
 
 	core + "ServiceSpec": {
 		distinctPortNames("port"), severalPortsHaveNames, portsFitType, labels("selector"), reachableFromOutside,
+		itemsFormatted(sourceRange, "loadBalancerSourceRanges", "range"),
 		when("type", []string{"ExternalName"}, required("externalName")),
 		when("type", []string{"", "ClusterIP", "NodePort", "ExternalName"},
 			forbidden("unless the type is LoadBalancer", "loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts")),
@@ -103,11 +108,46 @@ var rules = map[string][]rule{
 		label("name"), required("port"), between(1, largestPort, "port"), between(0, largestPort, "targetPort"),
 		formatted(validation.IsValidPortName, "targetPort"),
 	},
-	core + "Secret": {keysFormatted(validation.IsConfigMapKey, "data", "stringData")},
+	core + "PersistentVolumeClaimSpec": {required("accessModes"), singlePodAccessStandsAlone, requestsStorage, subdomain("storageClassName")},
+	core + "ConfigMap":                 {keysFormatted(validation.IsConfigMapKey, "data", "binaryData"), keysAreTextOrBinary},
+	core + "Secret":                    {keysFormatted(validation.IsConfigMapKey, "data", "stringData")},
 
 	"api.policy.v1.PodDisruptionBudgetSpec": {atMostOne("minAvailable", "maxUnavailable"), countOrPercent("minAvailable", "maxUnavailable")},
-	"api.rbac.v1.Subject":                   {oneOf("kind", "ServiceAccount", "User", "Group")},
-	"api.rbac.v1.RoleRef":                   {oneOf("kind", "Role", "ClusterRole")},
+
+	rbac + "PolicyRule":         {grantsSomething},
+	rbac + "Subject":            {oneOf("kind", "ServiceAccount", "User", "Group"), subjectFitsKind},
+	rbac + "RoleRef":            {oneOf("kind", "Role", "ClusterRole"), oneOf("apiGroup", rbacGroup)},
+	rbac + "ClusterRoleBinding": {inside("roleRef", when("kind", []string{"Role"}, oneOf("kind", "ClusterRole")))},
+	rbac + "AggregationRule":    {required("clusterRoleSelectors")},
+
+	network + "IngressSpec": {anyOf("rules", "defaultBackend"), subdomain("ingressClassName")},
+	network + "IngressRule": {formatted(ingressHost, "host")},
+	network + "IngressTLS":  {itemsFormatted(hostName, "hosts", "host"), subdomain("secretName")},
+	network + "HTTPIngressPath": {
+		formatted(startingWith("/"), "path"), when("pathType", []string{"Exact", "Prefix"}, required("path"), formatted(cleanPath, "path")),
+	},
+	network + "IngressBackend":        {exactlyOne("service", "resource")},
+	network + "IngressServiceBackend": {formatted(validation.IsDNS1035Label, "name")},
+	network + "ServiceBackendPort":    {namesOnePort, between(0, largestPort, "number"), formatted(validation.IsValidPortName, "name")},
+	network + "NetworkPolicyPeer":     {selectsOnePeer},
+	network + "NetworkPolicyPort":     {between(1, largestPort, "port", "endPort"), formatted(validation.IsValidPortName, "port"), portRange},
+	network + "IPBlock":               {formatted(cidr, "cidr"), itemsFormatted(cidr, "except", "cidr"), exceptionsAreInside},
+
+	"api.autoscaling.v1.HorizontalPodAutoscalerSpec": {
+		required("maxReplicas"), atLeastOne("maxReplicas", "targetCPUUtilizationPercentage"), notNegative("minReplicas"), ordered("minReplicas", "maxReplicas"),
+	},
+	scaling + "HorizontalPodAutoscalerSpec": {
+		required("maxReplicas"), atLeastOne("maxReplicas"), notNegative("minReplicas"), ordered("minReplicas", "maxReplicas"), scalesToZero,
+	},
+	scaling + "MetricSpec":                    {oneOf("type", metricTypes...), metricFitsType},
+	scaling + "MetricTarget":                  {oneOf("type", "Utilization", "Value", "AverageValue"), atLeastOne("averageUtilization"), positive("value", "averageValue")},
+	scaling + "ResourceMetricSource":          {inside("target", exactlyOne("averageUtilization", "averageValue"))},
+	scaling + "ContainerResourceMetricSource": {inside("target", exactlyOne("averageUtilization", "averageValue")), label("container")},
+	scaling + "PodsMetricSource":              {inside("target", required("averageValue"))},
+	scaling + "ObjectMetricSource":            {inside("target", anyOf("value", "averageValue"))},
+	scaling + "ExternalMetricSource":          {inside("target", exactlyOne("value", "averageValue"))},
+	scaling + "HPAScalingRules":               {between(0, 3600, "stabilizationWindowSeconds"), oneOf("selectPolicy", "Max", "Min", "Disabled")},
+	scaling + "HPAScalingPolicy":              {oneOf("type", "Pods", "Percent"), required("value", "periodSeconds"), atLeastOne("value"), between(1, 1800, "periodSeconds")},
 
 	admission + "ValidatingWebhookConfiguration": {distinct("name", "webhooks", "webhooks")},
 	admission + "MutatingWebhookConfiguration":   {distinct("name", "webhooks", "webhooks")},

@@ -44,7 +44,9 @@ func (t translator) faults(errs crd.Errors) []Fault {
 	slices.SortFunc(faults, func(a, b Fault) int {
 		return cmp.Or(strings.Compare(a.Path.String(), b.Path.String()), strings.Compare(a.Message, b.Message), a.Line-b.Line)
 	})
-	return slices.CompactFunc(faults, func(a, b Fault) bool { return a.Line == b.Line && a.Message == b.Message && slices.Equal(a.Path, b.Path) })
+	return slices.CompactFunc(faults, func(a, b Fault) bool {
+		return a.Line == b.Line && a.Message == b.Message && slices.Equal(a.Path, b.Path)
+	})
 }
 
 func (t translator) locate(path string) location { return locate(t.root, t.schema, path) }

@@ -63,6 +63,15 @@ func endsSomeTime(c cursor) {
 	}
 }
 
+func canMeetDeadline(c cursor) {
+	const defaultDeadline = "600"
+	deadline := cmp.Or(c.Get("progressDeadlineSeconds"), node.NewPlain(defaultDeadline))
+	ready, _ := numberOf(c.Get("minReadySeconds"))
+	if seconds, known := numberOf(deadline); known && seconds <= ready {
+		c.fail("", "progressDeadlineSeconds %s must be above minReadySeconds %.0f", deadline, ready)
+	}
+}
+
 func makesProgress(c cursor) {
 	if c.is("maxSurge", "0", "0%") && c.is("maxUnavailable", "0", "0%") {
 		c.fail("", "maxSurge and maxUnavailable may not both be 0")
