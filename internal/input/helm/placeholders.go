@@ -40,12 +40,12 @@ func (t *templater) isOnePlaceholder(value any) bool {
 	return len(found) == 1 && found[0] == value
 }
 
-// typedSamples returns what a value may become, if it is one placeholder and the schema or the default tells. Else it is nil.
+// typedSamples returns what a value may become, if it is one placeholder and the chart tells its type. Else it is nil.
 func (t *templater) typedSamples(given scalar) []any {
 	if !t.isOnePlaceholder(given.value) {
 		return nil
 	}
-	if samples := t.schemaSamples[given.path.String()]; samples != nil {
+	if samples := t.knownSamples[given.path.String()]; samples != nil {
 		return samples
 	}
 	switch valueAt(t.defaults, given.path).(type) {

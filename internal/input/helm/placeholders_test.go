@@ -50,6 +50,15 @@ func TestAPlaceholderThatFailsATemplateIsNamed(t *testing.T) {
 	assert.NotContains(t, messages, "password: the chart encodes")
 }
 
+func TestAPlaceholderCannotBeADependencysCondition(t *testing.T) {
+	chart := testChart{values: "clay: {enabled: '${A}'}", files: fixture.Files{
+		"Chart.yaml":              "{apiVersion: v2, name: kiln, version: 1.0.0, dependencies: [{name: clay, version: 1.x, condition: clay.enabled}]}",
+		"charts/clay/Chart.yaml":  "{apiVersion: v2, name: clay, version: 1.0.0}",
+		"charts/clay/crds/a.yaml": fixture.LampCRD("a.test", "name"),
+	}}
+	assert.Equal(t, "clay.enabled", chart.reported(t, "filled in later"))
+}
+
 func TestNumbersWithAnExponent(t *testing.T) {
 	const values = "replicas: 8388608, password: '8.388608e+06', labels: {a: [0.00001]}"
 	for data, want := range map[string]string{

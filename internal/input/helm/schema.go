@@ -85,7 +85,7 @@ func (t *templater) violations(failure *jsonschema.ValidationError, within chang
 	}
 	given := t.givenAt(within, failure.InstanceLocation)
 	if samples := allowedSamples(failure.ErrorKind); len(samples) > 0 && t.isOnePlaceholder(given.value) {
-		t.schemaSamples[given.path.String()] = samples // checkPlaceholders tries them
+		t.knownSamples[given.path.String()] = samples // checkPlaceholders tries them
 		return nil
 	}
 	switch failure.ErrorKind.(type) {

@@ -27,15 +27,15 @@ type templater struct {
 	loaded *chart.Chart
 	// values are the given ones, merged. defaults are the chart's, with those of all its dependencies.
 	values, defaults map[string]any
-	// schemaSamples has what the schemas allow in the place of a placeholder, by its path.
-	schemaSamples map[string][]any
+	// knownSamples has what Chart.yaml and the schemas allow in the place of a placeholder, by its path.
+	knownSamples map[string][]any
 	// enabled is the chart with the dependencies that the values turn on.
 	enabled      *chart.Chart
 	capabilities *common.Capabilities
 }
 
 func newTemplater(request Request) (*templater, error) {
-	t := &templater{Request: request, schemaSamples: map[string][]any{}}
+	t := &templater{Request: request, knownSamples: map[string][]any{}}
 	if err := t.load(); err != nil {
 		return nil, diag.From(err, t.metadataPosition())
 	}
@@ -43,6 +43,9 @@ func newTemplater(request Request) (*templater, error) {
 		return nil, err
 	}
 	t.defaults = defaultsOf(t.loaded)
+	for _, path := range switchesOf(t.loaded) {
+		t.knownSamples[path] = samplesByType["boolean"]
+	}
 	var err error
 	if t.enabled, err = t.withDependencies(t.values); err != nil {
 		return nil, t.templateError(err)

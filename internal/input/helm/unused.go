@@ -63,13 +63,8 @@ func (a *readAnalysis) addChart(added *chart.Chart, values, topValues *object) *
 			a.addTemplate(tplText, text, context)
 		}
 	}
-	for _, declared := range added.Metadata.Dependencies {
-		for condition := range strings.SplitSeq(declared.Condition, ",") {
-			lookUp(sets.New(values), strings.Split(strings.TrimSpace(condition), ".")...)
-		}
-		for _, tag := range declared.Tags {
-			lookUp(sets.New(topValues), "tags", tag)
-		}
+	for _, path := range switchesOf(added) {
+		lookUp(sets.New(values, topValues), strings.Split(path, ".")...) // tags are always at the top
 	}
 	for name, dependency := range dependenciesOf(added) {
 		own := cmp.Or(values.entries[name], newObject())

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -103,6 +104,19 @@ func dependenciesOf(parent *chart.Chart) map[string]*chart.Chart {
 		}
 	}
 	return byKey
+}
+
+// switchesOf returns the dotted paths of the conditions and tags that turn a chart's dependencies on and off.
+func switchesOf(parent *chart.Chart) (paths []string) {
+	for _, declared := range parent.Metadata.Dependencies {
+		for condition := range strings.SplitSeq(declared.Condition, ",") {
+			paths = append(paths, strings.TrimSpace(condition))
+		}
+		for _, tag := range declared.Tags {
+			paths = append(paths, "tags."+tag)
+		}
+	}
+	return paths
 }
 
 // defaultsOf returns a chart's defaults with those of its dependencies, enabled or not.
