@@ -123,6 +123,11 @@ type PatchSetSpec struct {
 	// +optional
 	ListRules []ListRule `json:"listRules,omitempty"`
 
+	// Workloads say where custom resources keep the settings of the Pods that their operators make,
+	// so that pod patches, container patches and images reach them.
+	// +optional
+	Workloads []Workload `json:"workloads,omitempty"`
+
 	// ListLoss says what happens when replacing a list would lose an item.
 	// The default is Fail.
 	// +kubebuilder:validation:Enum=Fail;Warn

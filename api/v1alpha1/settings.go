@@ -20,12 +20,14 @@ type Variables struct {
 
 // PodSecurity checks pod templates as Kubernetes' Pod Security admission would check their Pods.
 //
-// +kubebuilder:validation:XValidation:rule="!has(self.fix) || !self.fix || self.level == 'restricted'",message="fix needs level restricted"
+// +structType=atomic
+// +kubebuilder:validation:XValidation:rule="!has(self.fix) || !self.fix || has(self.level) && self.level == 'restricted'",message="fix needs level restricted"
+// +kubebuilder:validation:XValidation:rule="has(self.level) || has(self.exclude) && !has(self.version)",message="level is required, unless exclude stands alone and adds to that of a library"
 type PodSecurity struct {
-	// Level is the Pod Security level.
+	// Level is the Pod Security level. Without it, exclude adds to the podSecurity of a library.
 	// +kubebuilder:validation:Enum=privileged;baseline;restricted
-	// +required
-	Level string `json:"level"`
+	// +optional
+	Level string `json:"level,omitempty"`
 
 	// Version is the Kubernetes version of the level, such as v1.33. The default is latest.
 	// +kubebuilder:validation:Pattern=`^(latest|v1\.(0|[1-9][0-9]*))$`

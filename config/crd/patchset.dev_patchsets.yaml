@@ -1509,7 +1509,8 @@ spec:
                       overrides a stated value.
                     type: boolean
                   level:
-                    description: Level is the Pod Security level.
+                    description: Level is the Pod Security level. Without it, exclude
+                      adds to the podSecurity of a library.
                     enum:
                     - privileged
                     - baseline
@@ -1520,12 +1521,15 @@ spec:
                       as v1.33. The default is latest.
                     pattern: ^(latest|v1\.(0|[1-9][0-9]*))$
                     type: string
-                required:
-                - level
                 type: object
+                x-kubernetes-map-type: atomic
                 x-kubernetes-validations:
                 - message: fix needs level restricted
-                  rule: '!has(self.fix) || !self.fix || self.level == ''restricted'''
+                  rule: '!has(self.fix) || !self.fix || has(self.level) && self.level
+                    == ''restricted'''
+                - message: level is required, unless exclude stands alone and adds
+                    to that of a library
+                  rule: has(self.level) || has(self.exclude) && !has(self.version)
               removals:
                 description: |-
                   Removals keeps the last artifact if a new result lacks protected objects of it, or most of them.
@@ -2248,6 +2252,154 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-map-type: atomic
+              workloads:
+                description: |-
+                  Workloads say where custom resources keep the settings of the Pods that their operators make,
+                  so that pod patches, container patches and images reach them.
+                items:
+                  description: |-
+                    Workload says where a custom resource keeps the settings of a Pod that its operator makes.
+
+                    A path has dots between its keys. NAME[key=value] is an item of a list, which is added if it is
+                    missing. NAME? is a key that is never added: without it the field is passed over, and a
+                    container whose image is passed over does not exist.
+                  properties:
+                    at:
+                      description: |-
+                        At leads to the map that stands for the Pod, and where the other paths start. Without that map
+                        there is no Pod. NAME[] is each item of a list; NAME[key=value] and NAME[key!=value] are
+                        conditions on a map or on a list's items. The default is spec.
+                      type: string
+                    containers:
+                      additionalProperties:
+                        additionalProperties:
+                          type: string
+                        description: ContainerPaths maps fields of a container, such
+                          as env, to their paths in a custom resource.
+                        type: object
+                      description: Containers maps the name of each container that
+                        the operator makes to its fields and their paths.
+                      type: object
+                    pod:
+                      additionalProperties:
+                        type: string
+                      description: Pod maps fields of a pod template, such as spec.nodeSelector,
+                        to their paths.
+                      type: object
+                    target:
+                      description: Target picks the objects. For them, the entry replaces
+                        the workloads that PatchSet knows.
+                      properties:
+                        annotationSelector:
+                          description: |-
+                            AnnotationSelector is a Kubernetes selector over annotations. Its values may be any text; one
+                            with a comma needs quotes.
+                          type: string
+                        exclude:
+                          description: Exclude takes the objects that match any of
+                            these out of the target.
+                          items:
+                            description: Exclusion is a target inside a target. It
+                              is a type of its own because a CRD cannot be recursive.
+                            properties:
+                              annotationSelector:
+                                description: |-
+                                  AnnotationSelector is a Kubernetes selector over annotations. Its values may be any text; one
+                                  with a comma needs quotes.
+                                type: string
+                              exclude:
+                                description: Exclude takes the objects that match
+                                  any of these out of the exclusion.
+                                items:
+                                  description: Selector picks objects. All fields
+                                    that are given must hold.
+                                  properties:
+                                    annotationSelector:
+                                      description: |-
+                                        AnnotationSelector is a Kubernetes selector over annotations. Its values may be any text; one
+                                        with a comma needs quotes.
+                                      type: string
+                                    group:
+                                      description: Group is an anchored regular expression
+                                        for the API group; "core" is the core group.
+                                      type: string
+                                    kind:
+                                      description: Kind is an anchored regular expression
+                                        for the kind.
+                                      type: string
+                                    labelSelector:
+                                      description: LabelSelector is a Kubernetes label
+                                        selector, such as "tier=system,env!=dev".
+                                      type: string
+                                    name:
+                                      description: Name is an anchored regular expression
+                                        for the name.
+                                      type: string
+                                    namespace:
+                                      description: Namespace is an anchored regular
+                                        expression for the namespace.
+                                      type: string
+                                    version:
+                                      description: Version is an anchored regular
+                                        expression for the API version.
+                                      type: string
+                                  type: object
+                                type: array
+                              group:
+                                description: Group is an anchored regular expression
+                                  for the API group; "core" is the core group.
+                                type: string
+                              kind:
+                                description: Kind is an anchored regular expression
+                                  for the kind.
+                                type: string
+                              labelSelector:
+                                description: LabelSelector is a Kubernetes label selector,
+                                  such as "tier=system,env!=dev".
+                                type: string
+                              name:
+                                description: Name is an anchored regular expression
+                                  for the name.
+                                type: string
+                              namespace:
+                                description: Namespace is an anchored regular expression
+                                  for the namespace.
+                                type: string
+                              version:
+                                description: Version is an anchored regular expression
+                                  for the API version.
+                                type: string
+                            type: object
+                          type: array
+                        group:
+                          description: Group is an anchored regular expression for
+                            the API group; "core" is the core group.
+                          type: string
+                        kind:
+                          description: Kind is an anchored regular expression for
+                            the kind.
+                          type: string
+                        labelSelector:
+                          description: LabelSelector is a Kubernetes label selector,
+                            such as "tier=system,env!=dev".
+                          type: string
+                        name:
+                          description: Name is an anchored regular expression for
+                            the name.
+                          type: string
+                        namespace:
+                          description: Namespace is an anchored regular expression
+                            for the namespace.
+                          type: string
+                        version:
+                          description: Version is an anchored regular expression for
+                            the API version.
+                          type: string
+                      type: object
+                  required:
+                  - target
+                  type: object
+                type: array
             type: object
             x-kubernetes-validations:
             - message: 'only a library has parameters: keep it in a source, and read
