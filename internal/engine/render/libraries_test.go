@@ -70,7 +70,7 @@ func TestParametersAndNestedLibraries(t *testing.T) {
 	}
 	sets := func(name string) string { return patchSpec(name + ": 1") }
 	check(t, map[string]rule{
-		"a list or map":               using("A: {z: [1, on], b: 'no'}", patch("spec:\n  a: ${A}"), pot("a: {b: 'no', z: [1, true]}")),
+		"a list or map":               using("A: {z: [1, True], b: 'no'}", patch("spec:\n  a: ${A}"), pot("a: {b: 'no', z: [1, true]}")),
 		"quotes make text":            using("A: 3", patchSpec("a: '${A}', b: 'x${A}${B}'"), pot("a: '3', b: 'x3${B}'")),
 		"a value is not filled again": using("A: '${A}'", patchSpec("a: 'x${A}'"), pot("a: 'x${A}'")),
 		"in keys and targets":         using("A: kiln", "patches: [{target: {name: '${A}'}, patch: \"spec: {'${A}': 1}\"}]", pot("kiln: 1")),
