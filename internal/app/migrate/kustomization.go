@@ -50,7 +50,9 @@ type migrator struct {
 	layers []layer
 	// upstream is what the resources give, without any patch.
 	upstream *render.Result
-	spec     *node.Node
+	// patched has the objects of upstream as the patches carried over so far leave them.
+	patched map[*manifest.Object]*node.Node
+	spec    *node.Node
 	// remotes is the kustomization of baseDir, and scratch where it lies until the PatchSet is saved.
 	remotes, scratch string
 }
@@ -103,7 +105,7 @@ func (l layer) local(reference string) (string, bool) {
 
 // migrate carries the overlay over. With exact, it adds what is needed to give those very objects.
 func (o *overlay) migrate(start Migration, exact *derive.Request) (_ Migration, err error) {
-	m := &migrator{Migration: start, overlay: o}
+	m := &migrator{Migration: start, overlay: o, patched: map[*manifest.Object]*node.Node{}}
 	m.addLayers(layer{o.dir, o.root}, 0)
 	err = m.addInputs()
 	defer os.RemoveAll(m.scratch)

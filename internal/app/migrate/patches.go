@@ -9,6 +9,7 @@ import (
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/jsonpatch"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
@@ -79,10 +80,8 @@ func (m *migrator) patch(l layer, written *node.Node) []*node.Node {
 	mustBeInline := m.sourceRef != nil && written.Get("path") != nil
 	var entries []*node.Node
 	for _, document := range documents {
-		own, root := m.withTarget(written, document.Root), document.Root
-		if root.Is(node.Map) {
-			root = m.withReplacedLists(root, own.Get("target"))
-		}
+		own := m.withTarget(written, document.Root)
+		root := m.withReplacedLists(document.Root, own.Get("target"))
 		mustBeInline = mustBeInline || root != document.Root || own != written
 		if path := own.Get("path"); path != nil {
 			own = node.NewMap(append([]node.Field{node.NewField("name", node.NewString(nameAfter(path.Value())))}, own.With("path", nil).Fields...)...)
@@ -149,15 +148,41 @@ func (m *migrator) matching(written *node.Node) (objects []*manifest.Object) {
 	return objects
 }
 
-// withReplacedLists says of each list that kustomize replaces, where we would merge or object, that it is replaced.
+// withReplacedLists adds $patch: replace to each list that kustomize replaces, and that PatchSet would merge or
+// refuse. It then applies the patch to the objects, since the next one may replace a list that this one writes.
 func (m *migrator) withReplacedLists(patch, target *node.Node) *node.Node {
+	sites := map[*manifest.Object]workload.Site{}
 	for _, object := range m.matching(cmp.Or(target, identityOf(patch))) {
-		if site, err := m.upstream.Open(object); err == nil {
+		site, err := m.upstream.Open(object)
+		if err != nil {
+			continue
+		}
+		site.Value = cmp.Or(m.patched[object], site.Value)
+		sites[object] = site
+		if patch.Is(node.Map) {
 			// Kustomize knows the keys of Kubernetes' own kinds, and of those in an openapi file.
 			patch = replacing(patch, site, site.Place.IsBuiltin() || m.spec.Get("schemas") != nil)
 		}
 	}
+	for object, site := range sites {
+		m.patched[object] = applied(patch, site)
+	}
 	return patch
+}
+
+// applied returns an object with a merge or JSON patch applied as far as that works. Rendering reports what does not.
+func applied(patch *node.Node, site workload.Site) *node.Node {
+	usage := limit.NewUsage()
+	if patch.Is(node.Map) {
+		merger := merge.Merger{Options: merge.Options{Usage: usage}}
+		return merger.Merge(site, patch)
+	}
+	operations, problems := jsonpatch.Parse(patch, "")
+	if problems.Failed() {
+		return site.Value
+	}
+	patched, _, _ := operations.Apply(site.Value, jsonpatch.Options{Place: site.Place, Growth: &usage.Growth})
+	return cmp.Or(patched, site.Value)
 }
 
 func replacing(patch *node.Node, have workload.Site, knowsKeys bool) *node.Node {
