@@ -14,8 +14,6 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/validation"
 )
 
-func (r *renderer) validate() { r.validateAll(context.Background()) }
-
 func (r *renderer) validateAll(ctx context.Context) {
 	// Compiling a PatchSet finds most of what its CRD refuses, and says it better.
 	if !r.Problems.Failed() {
