@@ -35,16 +35,17 @@ func (r *Report) AddDiffs(result *render.Result) error {
 
 // Compare returns the objects that differ between two sets, whatever their order and layout, with diffs.
 func Compare(before, after []*manifest.Object) (objects []Object, err error) {
-	err = eachDifference(before, after, func(id manifest.ID) manifest.ID { return id }, func(id manifest.ID, state State, old, updated *node.Node) error {
-		hunks, err := diff(id, old, updated, true)
-		objects = append(objects, Object{ID: id, State: state, Diff: hunks})
+	pairs := pairUp(before, after, func(id manifest.ID) manifest.ID { return id })
+	err = eachDifference(pairs, func(p pair, state State, old, updated *node.Node) error {
+		hunks, err := diff(p.id, old, updated, true)
+		objects = append(objects, Object{ID: p.id, State: state, Diff: hunks})
 		return err
 	})
 	return objects, err
 }
 
-func eachDifference(before, after []*manifest.Object, identify removal.Identify, found func(id manifest.ID, state State, old, updated *node.Node) error) error {
-	for _, pair := range pairUp(before, after, identify) {
+func eachDifference(pairs []pair, found func(p pair, state State, old, updated *node.Node) error) error {
+	for _, pair := range pairs {
 		if sameText(pair.before, pair.after) {
 			continue
 		}
@@ -52,11 +53,11 @@ func eachDifference(before, after []*manifest.Object, identify removal.Identify,
 		switch {
 		case err != nil:
 		case old == nil:
-			err = found(pair.id, Added, old, updated)
+			err = found(pair, Added, old, updated)
 		case updated == nil:
-			err = found(pair.id, Removed, old, updated)
+			err = found(pair, Removed, old, updated)
 		case !node.Equal(old, updated):
-			err = found(pair.id, Changed, old, updated)
+			err = found(pair, Changed, old, updated)
 		}
 		if err != nil {
 			return err

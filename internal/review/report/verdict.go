@@ -1,6 +1,7 @@
 package report
 
 import (
+	"path"
 	"reflect"
 	"slices"
 
@@ -51,6 +52,15 @@ type PatchUpgrade struct {
 	Missed  []Field `json:"missed,omitempty"`
 	// Uncompared are fields that it overwrites or takes by index, and that were not found in the current version.
 	Uncompared []Field `json:"uncompared,omitempty"`
+	// Unchecked are custom resources that it patches in another API version now, for which there is no schema.
+	Unchecked []VersionChange `json:"unchecked,omitempty"`
+}
+
+// VersionChange is an object whose apiVersion differs between the two renders.
+type VersionChange struct {
+	Object manifest.ID `json:"object"`
+	Was    string      `json:"was"`
+	Now    string      `json:"now"`
 }
 
 // Field is one field that a patch writes. A value that is absent is left out.
@@ -81,6 +91,7 @@ func (u *Upgrade) judgeSteps(current, other *render.Result) {
 		if pairs[i] >= 0 {
 			versions.was = current.Objects[pairs[i]]
 		}
+		versions.unchecked = uncheckedVersion(versions.was, history, other)
 		versions.compare(byOutcome)
 	}
 	byStep := map[*diag.Step]*trial{}
@@ -100,6 +111,21 @@ func (u *Upgrade) judgeSteps(current, other *render.Result) {
 	u.UnreadValues = slices.DeleteFunc(slices.Clone(other.UnreadValues), func(value change.Path) bool {
 		return slices.ContainsFunc(current.UnreadValues, value.Covers)
 	})
+}
+
+// uncheckedVersion returns the change of an object's apiVersion, if there is no schema for the new one.
+func uncheckedVersion(was, now *render.History, result *render.Result) *VersionChange {
+	if was == nil || was.Final == nil || now.Final == nil {
+		return nil
+	}
+	moved := &VersionChange{Object: now.ID(), Was: path.Join(was.Final.Group, was.Final.Version), Now: path.Join(now.Final.Group, now.Final.Version)}
+	if moved.Was == moved.Now {
+		return nil
+	}
+	if root, err := result.Open(now.Final); err != nil || root.Place.Type() != nil {
+		return nil
+	}
+	return moved
 }
 
 // pairSteps goes by name, and among steps of one name by what they say, and then by their order.
@@ -164,7 +190,7 @@ func (t *trial) conclude() PatchUpgrade {
 		t.Verdict = Retargeted
 	case t.now.Changed == 0 && hadEffect:
 		t.Verdict = NoEffect
-	case len(t.Uncompared) > 0:
+	case len(t.Uncompared)+len(t.Unchecked) > 0:
 		t.Verdict = Unverified
 	case len(t.Needless) > 0:
 		t.Verdict = PartlyNoEffect

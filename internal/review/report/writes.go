@@ -19,6 +19,8 @@ type objectVersions struct {
 	was, now *render.History
 	// mayBeRenamed is true if some object of its kind was not found again.
 	mayBeRenamed bool
+	// unchecked is set if its apiVersion changed to one without a schema.
+	unchecked *VersionChange
 }
 
 // writes is what one step did to one object, in both renders.
@@ -56,6 +58,8 @@ func (v objectVersions) compare(trials map[*render.Outcome]*trial) {
 			w.old, w.updated, _ = roots(upstream, v.now.Upstream) // one that cannot be parsed has failed its render
 			w.comparePicks()
 			w.compareChanges()
+			w.findRestoredItems()
+			w.noteUncheckedVersion()
 		}
 	}
 }
@@ -64,6 +68,16 @@ func (w *writes) field(path change.Path, was, now, patched *node.Node) Field {
 	history := w.objectVersions.now
 	mask := func(value *node.Node) *node.Node { return change.Mask(history.Masked(), path, value) }
 	return Field{Object: history.ID(), Path: path, Was: mask(was), Now: mask(now), Patched: mask(patched)}
+}
+
+// noteUncheckedVersion passes over a patch that changes only metadata, which is the same in every version.
+func (w *writes) noteUncheckedVersion() {
+	beyondMetadata := func(c change.Change) bool {
+		return !c.Redundant() && (len(c.Path) == 0 || c.Path[0].Name != "metadata")
+	}
+	if w.unchecked != nil && !w.BuiltIn && slices.ContainsFunc(w.after, beyondMetadata) {
+		w.Unchecked = append(w.Unchecked, *w.unchecked)
+	}
 }
 
 // comparePicks finds the indexes that lead to another item than they did.
@@ -189,6 +203,8 @@ func (w *writes) compareChange(old, now change.Change) {
 	switch {
 	case now.Redundant() && !old.Redundant():
 		w.Needless = append(w.Needless, field)
+	case w.addsWhatItFound(old, now):
+		w.Overwritten = append(w.Overwritten, field)
 	case !hides(now) || node.Equal(old.Before, now.Before):
 	case !passedOn && (w.isSame || !w.isUnchangedUpstream(now.Path)) || pinsImage(now) && image.Parse(old.Before.Value()).Tag != image.Parse(now.Before.Value()).Tag:
 		w.Overwritten = append(w.Overwritten, field)

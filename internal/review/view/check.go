@@ -15,7 +15,7 @@ func statusOf(checked report.Checked) (word string, c color) {
 		return "FAIL", red
 	case checked.Unused:
 		return "skip", faint
-	case upgrade != nil && len(Dangers(upgrade))+len(needingAction(upgrade))+len(upgrade.UnreadValues) > 0:
+	case upgrade != nil && len(needingAction(upgrade))+len(upgrade.UnreadValues)+len(upgrade.Privileges) > 0:
 		return "look", yellow
 	}
 	return "ok", green
@@ -55,6 +55,7 @@ func (p *page) findings(checked report.Checked, indent string) {
 	p.findings(report.Checked{Diagnostics: upgrade.Diagnostics}, indent)
 	p.verdicts(needingAction(upgrade), indent)
 	p.unread(upgrade, indent)
+	p.privileges(upgrade, indent)
 	if applying := len(upgrade.Patches) - len(needingAction(upgrade)); applying > 0 {
 		p.line(green, "%supstream changed; nothing to do for %d of %s", indent, applying, diag.Count(len(upgrade.Patches), "patch"))
 	}

@@ -25,13 +25,19 @@ func Annotations(check *report.Check, inRepository func(file string) string) str
 			fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, at, property(checked.Label()), data(message))
 		}
 		upgrade := cmp.Or(checked.Upgrade, &report.Upgrade{})
+		// GitHub shows only ten annotations of each level, so these come first.
+		for _, each := range dangersOf(upgrade) {
+			annotate("error", diag.Printable("DANGER: "+strings.Join(each, " ")))
+		}
 		blocked := slices.DeleteFunc(slices.Clone(upgrade.Diagnostics), func(diag.Diagnostic) bool { return checked.Diagnostics.Failed() }).Only(diag.Error)
 		for _, problem := range slices.Concat(checked.Diagnostics, blocked, checked.Notes).Folded() {
 			level := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}[problem.Severity]
 			annotate(level, problem.Error(), problem.Position, cmp.Or(problem.Step, &diag.Step{}).At)
 		}
-		for _, danger := range Dangers(upgrade) {
-			annotate("warning", diag.Printable(danger))
+		if len(upgrade.Privileges) > 0 {
+			var p page
+			p.privileges(upgrade, "")
+			annotate("notice", strings.TrimSpace(p.String()))
 		}
 		for _, patch := range upgrade.Patches {
 			if patch.Verdict.NeedsAction() && patch.Verdict != report.Broken {

@@ -131,6 +131,7 @@ func UpgradeMarkdown(upgrade *report.Upgrade, options Options) string {
 	urgent.diagnostics(upgrade.Diagnostics, "")
 	urgent.verdicts(needingAction(upgrade), "")
 	urgent.unread(upgrade, "")
+	urgent.privileges(upgrade, "")
 	c.block("", "text", urgent.String())
 	if len(upgrade.Patches) > 0 {
 		c.add("\n| Patch | Verdict |\n| --- | --- |\n")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/update"
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
@@ -71,22 +72,34 @@ func changeGroups(patchSets []report.Checked, group bool) [][]objectChange {
 	return groupBy(changes, func(o objectChange) string { return changedLines(o.Diff) + strings.Join(schemaLines(o.Schema), "\n") })
 }
 
-func schemaLines(schema *report.SchemaChange) []string {
+// schemaLines starts with the changes that could refuse or prune stored objects.
+func schemaLines(schema *update.SchemaChange) []string {
+	const mostNarrowed = 8
 	if schema == nil {
 		return nil
 	}
 	var lines []string
-	for _, part := range []struct {
-		what  string
-		names []string
-	}{
-		{"versions removed", schema.RemovedVersions}, {"versions added", schema.AddedVersions},
-		{"fields removed", schema.RemovedFields}, {"fields added", schema.AddedFields}, {"fields with other rules", schema.ChangedFields},
-	} {
-		if len(part.names) > 0 {
-			lines = append(lines, part.what+": "+diag.Join(part.names))
+	add := func(what string, names []string) {
+		if len(names) > 0 {
+			lines = append(lines, what+": "+diag.Join(names))
 		}
 	}
+	add("versions removed", schema.RemovedVersions)
+	add("versions no longer served", schema.UnservedVersions)
+	add("fields removed", schema.RemovedFields)
+	narrowed := map[string]bool{}
+	for i, each := range schema.Narrowed {
+		narrowed[each.Field] = true
+		if i < mostNarrowed {
+			lines = append(lines, each.Field+" "+each.Message)
+		}
+	}
+	if more := len(schema.Narrowed) - mostNarrowed; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more that allow less, which --format json lists", more))
+	}
+	add("versions added", schema.AddedVersions)
+	add("fields added", schema.AddedFields)
+	add("fields with other rules", slices.DeleteFunc(slices.Clone(schema.ChangedFields), func(field string) bool { return narrowed[field] }))
 	if lines == nil {
 		return []string{"its schemas differ in descriptions at most"}
 	}

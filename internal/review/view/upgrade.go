@@ -40,27 +40,6 @@ func verdictColor(verdict report.Verdict) color {
 
 const unreadValues = "Values that the chart no longer reads"
 
-// Dangers says what applying the objects would destroy, or fail to do.
-func Dangers(upgrade *report.Upgrade) []string {
-	var dangers []string
-	pruned := slices.DeleteFunc(slices.Clone(upgrade.Objects), func(object report.ObjectUpgrade) bool { return !object.Destructive })
-	for _, ofKind := range groupBy(pruned, func(object report.ObjectUpgrade) string { return object.Kind }) {
-		if len(ofKind) > mostOfKind {
-			dangers = append(dangers, diag.Count(len(ofKind), ofKind[0].Kind)+" are removed: Flux would prune them, and all data in them")
-			continue
-		}
-		for _, object := range ofKind {
-			dangers = append(dangers, object.ID.String()+" is removed: Flux would prune it, and all data in it")
-		}
-	}
-	for _, object := range upgrade.Objects {
-		if len(object.Immutable) > 0 {
-			dangers = append(dangers, fmt.Sprintf("%s must be deleted and made anew: %s is immutable", object.ID, strings.Join(object.Immutable, " and ")))
-		}
-	}
-	return dangers
-}
-
 func byUrgency(patches []report.PatchUpgrade) []report.PatchUpgrade {
 	order := report.Verdicts()
 	return slices.SortedStableFunc(slices.Values(patches), func(a, b report.PatchUpgrade) int {
@@ -101,6 +80,10 @@ func Upgrade(upgrade *report.Upgrade, options Options) string {
 	p.diagnostics(upgrade.Diagnostics, "  ")
 	p.verdicts(upgrade.Patches, "  ")
 	p.unread(upgrade, "")
+	if len(upgrade.Privileges) > 0 {
+		p.gap()
+	}
+	p.privileges(upgrade, "")
 	if isCompared(upgrade) {
 		p.gap()
 		p.line(bold, "Objects: %s", objectCounts(upgrade))
@@ -111,12 +94,6 @@ func Upgrade(upgrade *report.Upgrade, options Options) string {
 		p.objectChange(alike)
 	}
 	return p.String()
-}
-
-func (p *page) dangers(upgrade *report.Upgrade, indent string) {
-	for _, danger := range Dangers(upgrade) {
-		p.wrapped(red, indent, strings.Fields("DANGER: "+danger)...)
-	}
 }
 
 func (p *page) verdicts(patches []report.PatchUpgrade, indent string) {
@@ -152,6 +129,10 @@ func (p *page) details(patch report.PatchUpgrade, indent string) {
 	p.fields(patch.Shifted, indent, func(f report.Field) { p.wrapped(normal, inner, "this index led to:", show(f.Was)) })
 	p.fields(patch.Missed, indent, func(f report.Field) { p.wrapped(normal, inner, "no longer patched; it stays:", show(f.Now)) })
 	p.fields(patch.Uncompared, indent, func(f report.Field) { p.wrapped(normal, inner, "it is not known what this was:", show(f.Now)) })
+	for _, moved := range patch.Unchecked {
+		p.line(cyan, "%s%s", indent, moved.Object)
+		p.wrapped(normal, inner, moved.Was, "-> "+moved.Now+",", "and there is no schema to check the patch:", "add the CRD to schemas")
+	}
 	p.fields(patch.Needless, indent, func(f report.Field) { p.wrapped(normal, inner, "no effect: upstream now has", show(f.Now)) })
 }
 

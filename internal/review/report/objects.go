@@ -1,0 +1,157 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/privilege"
+	"github.com/patchset-dev/patchset/internal/engine/removal"
+	"github.com/patchset-dev/patchset/internal/engine/render"
+	"github.com/patchset-dev/patchset/internal/engine/update"
+	"github.com/patchset-dev/patchset/internal/engine/workload"
+)
+
+// ObjectUpgrade is an object that the other version adds, changes or removes.
+type ObjectUpgrade struct {
+	manifest.ID
+	State State `json:"state"`
+	// Destructive is true for the removal of an object that the guard protects.
+	Destructive bool `json:"destructive,omitempty"`
+	// Immutable are changed fields that Kubernetes does not let an update change.
+	Immutable []string `json:"immutable,omitempty"`
+	// Diff leaves out a CRD's schemas, which Schema sums up.
+	Diff   Hunks                `json:"diff,omitempty"`
+	Schema *update.SchemaChange `json:"schema,omitempty"`
+}
+
+// comparison compares the objects of two renders.
+type comparison struct {
+	*Upgrade
+	current, other *render.Result
+	checker        update.Checker
+	// endangered are the objects that the guard protects, and that Flux would prune if other lacked them.
+	endangered map[manifest.ID]bool
+	// workloads are the new and changed objects that may have pods.
+	workloads []privilege.Workload
+}
+
+func (u *Upgrade) compareObjects(current, other *render.Result) error {
+	if len(other.Output) > 0 { // it has neither failed nor been deleted
+		if err := other.CheckRemovals(current.Baseline()); err != nil {
+			u.failed, u.Diagnostics = true, append(u.Diagnostics, diag.From(err, other.Guard.At)...)
+		}
+	}
+	c := &comparison{Upgrade: u, current: current, other: other, endangered: endangeredBy(current, other)}
+	pairs := pairResults(current, other)
+	if err := eachDifference(pairs, c.addObject); err != nil {
+		return err
+	}
+	return cmp.Or(u.checkOwnResources(&c.checker, pairs), c.addPrivileges())
+}
+
+func pairResults(current, other *render.Result) []pair {
+	return pairUp(finals(current), finals(other), func(id manifest.ID) manifest.ID { return other.Identify(current.Identify(id)) })
+}
+
+func (c *comparison) addObject(p pair, state State, old, updated *node.Node) (err error) {
+	object := ObjectUpgrade{ID: p.id, State: state, Destructive: c.endangered[p.id] && state == Removed}
+	if state != Removed {
+		if object.Immutable, err = c.checkUpdate(p); err != nil {
+			return err
+		}
+		if p.id.IsCRD() {
+			object.Schema, old, updated = update.CompareSchemas(old, updated), withoutSchemas(old), withoutSchemas(updated)
+		}
+		object.Diff, err = diff(p.id, old, updated, true)
+	}
+	c.Objects = append(c.Objects, object)
+	return err
+}
+
+// checkUpdate records the refusals of a changed object, and returns the immutable fields among them.
+func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
+	opened := privilege.Workload{ID: p.id}
+	if opened.After, err = c.other.Open(p.after); err == nil && p.before != nil {
+		opened.Before, err = c.current.Open(p.before)
+	}
+	c.workloads = append(c.workloads, opened)
+	if err != nil || p.before == nil {
+		return nil, err
+	}
+	// cluster-api-operator deletes a provider's objects before it installs a new version, all but the CRDs.
+	isReinstalled := c.other.Envelope != nil && !p.id.IsCRD()
+	isExcused := isReinstalled || update.IsNeverRefused(p.after) || c.other.Guard.Allows(p.after) || c.other.Guard.Allows(p.before)
+	for _, refusal := range c.checker.Refusals(p.id, opened.Before, opened.After) {
+		if refusal.Immutable != "" {
+			immutable = append(immutable, refusal.Immutable)
+		}
+		if !isExcused {
+			c.Refusals = append(c.Refusals, Refusal{Object: p.id, Path: refusal.Path, Message: refusal.Message})
+		}
+	}
+	return immutable, nil
+}
+
+func (c *comparison) addPrivileges() (err error) {
+	c.Privileges, err = privilege.InPods(c.workloads, func() []workload.Site {
+		var roots []workload.Site
+		for _, object := range finals(c.current) {
+			if object.IsCRD() {
+				continue
+			}
+			if root, err := c.current.Open(object); err == nil {
+				roots = append(roots, root)
+			}
+		}
+		return roots
+	})
+	if err != nil || !slices.ContainsFunc(c.Objects, func(object ObjectUpgrade) bool { return object.Group == rbacv1.GroupName }) {
+		return err
+	}
+	gains, err := privilege.InRBAC(finals(c.current), finals(c.other))
+	c.Privileges = append(c.Privileges, gains...)
+	return err
+}
+
+func endangeredBy(current, other *render.Result) map[manifest.ID]bool {
+	guard := other.Guard
+	if len(other.Objects) == 0 { // the PatchSet is deleted
+		guard = current.Guard
+	}
+	endangered := map[manifest.ID]bool{}
+	for _, object := range current.Output {
+		endangered[object.ID] = guard.Protects(object) && (current.Provider != nil || removal.IsPrunable(object))
+	}
+	return endangered
+}
+
+// finals returns a render's objects, even if it failed.
+func finals(result *render.Result) []*manifest.Object {
+	var objects []*manifest.Object
+	for _, history := range result.Objects {
+		if history.Final != nil {
+			objects = append(objects, history.Final)
+		}
+	}
+	if result.Envelope != nil {
+		objects = append(objects, result.Envelope)
+	}
+	return objects
+}
+
+func withoutSchemas(crd *node.Node) *node.Node {
+	versions := crd.Get("spec", "versions")
+	if !versions.Is(node.List) {
+		return crd
+	}
+	bare := make([]*node.Node, len(versions.Items))
+	for i, version := range versions.Items {
+		bare[i] = version.With("schema", nil)
+	}
+	return crd.With("spec", crd.Get("spec").With("versions", versions.WithItems(bare)))
+}
