@@ -64,6 +64,12 @@ type PatchSetSpec struct {
 	// +optional
 	Resources []Resource `json:"resources,omitempty"`
 
+	// HelmReleases picks the Flux HelmReleases of the input to patch inside. Their charts' objects get the
+	// same steps as the input, and the difference becomes one more entry of each release's postRenderers.
+	// +structType=atomic
+	// +optional
+	HelmReleases *Target `json:"helmReleases,omitempty"`
+
 	// Interval is how often the controller checks the artifact when nothing has happened. Changes
 	// of a source are seen at once, whatever it is. The default is 10m.
 	// +kubebuilder:validation:Type=string

@@ -476,6 +476,11 @@ func (in *PatchSetSpec) DeepCopyInto(out *PatchSetSpec) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.HelmReleases != nil {
+		in, out := &in.HelmReleases, &out.HelmReleases
+		*out = new(Target)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.Interval != nil {
 		in, out := &in.Interval, &out.Interval
 		*out = new(metav1.Duration)

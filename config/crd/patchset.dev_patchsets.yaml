@@ -389,6 +389,116 @@ spec:
                 - namespace
                 type: object
                 x-kubernetes-map-type: atomic
+              helmReleases:
+                description: |-
+                  HelmReleases picks the Flux HelmReleases of the input to patch inside. Their charts' objects get the
+                  same steps as the input, and the difference becomes one more entry of each release's postRenderers.
+                properties:
+                  annotationSelector:
+                    description: |-
+                      AnnotationSelector is a Kubernetes selector over annotations. Its values may be any text; one
+                      with a comma needs quotes.
+                    type: string
+                  exclude:
+                    description: Exclude takes the objects that match any of these
+                      out of the target.
+                    items:
+                      description: Exclusion is a target inside a target. It is a
+                        type of its own because a CRD cannot be recursive.
+                      properties:
+                        annotationSelector:
+                          description: |-
+                            AnnotationSelector is a Kubernetes selector over annotations. Its values may be any text; one
+                            with a comma needs quotes.
+                          type: string
+                        exclude:
+                          description: Exclude takes the objects that match any of
+                            these out of the exclusion.
+                          items:
+                            description: Selector picks objects. All fields that are
+                              given must hold.
+                            properties:
+                              annotationSelector:
+                                description: |-
+                                  AnnotationSelector is a Kubernetes selector over annotations. Its values may be any text; one
+                                  with a comma needs quotes.
+                                type: string
+                              group:
+                                description: Group is an anchored regular expression
+                                  for the API group; "core" is the core group.
+                                type: string
+                              kind:
+                                description: Kind is an anchored regular expression
+                                  for the kind.
+                                type: string
+                              labelSelector:
+                                description: LabelSelector is a Kubernetes label selector,
+                                  such as "tier=system,env!=dev".
+                                type: string
+                              name:
+                                description: Name is an anchored regular expression
+                                  for the name.
+                                type: string
+                              namespace:
+                                description: Namespace is an anchored regular expression
+                                  for the namespace.
+                                type: string
+                              version:
+                                description: Version is an anchored regular expression
+                                  for the API version.
+                                type: string
+                            type: object
+                          type: array
+                        group:
+                          description: Group is an anchored regular expression for
+                            the API group; "core" is the core group.
+                          type: string
+                        kind:
+                          description: Kind is an anchored regular expression for
+                            the kind.
+                          type: string
+                        labelSelector:
+                          description: LabelSelector is a Kubernetes label selector,
+                            such as "tier=system,env!=dev".
+                          type: string
+                        name:
+                          description: Name is an anchored regular expression for
+                            the name.
+                          type: string
+                        namespace:
+                          description: Namespace is an anchored regular expression
+                            for the namespace.
+                          type: string
+                        version:
+                          description: Version is an anchored regular expression for
+                            the API version.
+                          type: string
+                      type: object
+                    type: array
+                  group:
+                    description: Group is an anchored regular expression for the API
+                      group; "core" is the core group.
+                    type: string
+                  kind:
+                    description: Kind is an anchored regular expression for the kind.
+                    type: string
+                  labelSelector:
+                    description: LabelSelector is a Kubernetes label selector, such
+                      as "tier=system,env!=dev".
+                    type: string
+                  name:
+                    description: Name is an anchored regular expression for the name.
+                    type: string
+                  namespace:
+                    description: Namespace is an anchored regular expression for the
+                      namespace.
+                    type: string
+                  version:
+                    description: Version is an anchored regular expression for the
+                      API version.
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
               ignore:
                 description: Ignore leaves files of a plain directory out, in .sourceignore
                   syntax, relative to path.
