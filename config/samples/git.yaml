@@ -14,7 +14,6 @@ spec:
   sourceRef: {kind: GitRepository, name: lantern}
   path: ./config/default
   podSecurity: {level: restricted, fix: true}
-  removals: {}
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization

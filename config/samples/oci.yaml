@@ -14,4 +14,3 @@ spec:
   sourceRef: {kind: OCIRepository, name: lantern-oci}
   imageMirrors:
   - {from: registry.example, to: mirror.example/upstream}
-  removals: {}

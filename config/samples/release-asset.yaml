@@ -13,4 +13,3 @@ spec:
       args:
       - $patch: flags
       - --v=4
-  removals: {}

@@ -7,4 +7,3 @@ spec:
   podPatches:
   - patch: 'spec: {nodeSelector: {pool: infra}}'
   imageMirrors: [{from: registry.example, to: mirror.example}]
-  removals: {}

@@ -13,4 +13,3 @@ spec:
       metadata:
         sourceRef: {kind: GitRepository, name: lantern}
         path: ./metadata.yaml
-  removals: {}

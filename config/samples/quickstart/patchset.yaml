@@ -8,4 +8,3 @@ spec:
     patch: |
       env: [{name: HTTPS_PROXY, value: "http://proxy.example:3128"}]
   podSecurity: {level: restricted, fix: true}
-  removals: {}

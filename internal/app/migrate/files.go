@@ -76,7 +76,7 @@ func document(path string, spec *node.Node) string {
 }
 
 func documentWith(metadata, spec *node.Node) string {
-	return "# yaml-language-server: $schema=" + SchemaFile + "\n" + object(v1alpha1.APIVersion, v1alpha1.Kind, metadata, spec.With("removals", node.NewMap()))
+	return "# yaml-language-server: $schema=" + SchemaFile + "\n" + object(v1alpha1.APIVersion, v1alpha1.Kind, metadata, spec)
 }
 
 func object(apiVersion, kind string, metadata, spec *node.Node) string {

@@ -51,7 +51,7 @@ const chartExamples = `    # releaseName: %s
 func forChart(file, input string, objects []*manifest.Object) (File, error) {
 	name := nameAfter(input)
 	text := document(input, node.NewMap(node.NewField("path", relativeTo(file, input))).With("helm", node.StringMap(map[string]string{"namespace": name})))
-	text = strings.Replace(text, "  removals:", fmt.Sprintf(chartExamples, name)+"  removals:", 1)
+	text += fmt.Sprintf(chartExamples, name)
 	if len(objects) == 0 {
 		return File{Path: file, Text: text}, nil
 	}

@@ -13,4 +13,3 @@ spec:
     containers: {names: [manager]}
     patch: |
       env: [{name: REGION, value: west}]
-  removals: {}
