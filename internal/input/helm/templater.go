@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -151,18 +152,25 @@ type rendering struct {
 }
 
 func (t *templater) render(values map[string]any, seed seed) (*rendering, error) {
+	return t.renderAs(values, seed, 1, nil)
+}
+
+// renderAs renders a revision of the release, with some functions replaced. Any but the first is an upgrade.
+func (t *templater) renderAs(values map[string]any, seed seed, revision int, replaced template.FuncMap) (*rendering, error) {
 	own, err := t.withDependencies(values)
 	if err != nil {
 		return nil, err
 	}
-	release := common.ReleaseOptions{Name: t.Release.Name, Namespace: t.Release.Namespace, Revision: 1, IsInstall: true}
+	release := common.ReleaseOptions{Name: t.Release.Name, Namespace: t.Release.Namespace, Revision: revision, IsInstall: revision == 1, IsUpgrade: revision > 1}
 	const skipSchemas = true // checkSchemas does that, since Helm would fetch what they refer to
 	data, err := commonutil.ToRenderValuesWithSchemaValidation(own, values, release, t.capabilities, skipSchemas)
 	if err != nil {
 		return nil, err
 	}
 	made := &rendering{trace: newTrace(), chart: own}
-	made.files, err = engine.Engine{CustomTemplateFuncs: made.functions(seed)}.Render(own, data)
+	functions := made.functions(seed)
+	maps.Copy(functions, replaced)
+	made.files, err = engine.Engine{CustomTemplateFuncs: functions}.Render(own, data)
 	maps.DeleteFunc(made.files, func(name, _ string) bool { return isNotes(name) })
 	return made, err
 }

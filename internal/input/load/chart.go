@@ -54,13 +54,18 @@ func locateChart(entry v1alpha1.Resource, origin definition.Origin, named claims
 
 // chartAt returns the input that the chart in a directory or file gives.
 func (r *reading) chartAt(ctx context.Context, root tree.Entry, use *chartUse) (plan.Input, diag.List, error) {
-	chart, err := produce(r, root, fmt.Sprint("chart ", use.mayBeUnpacked), func(usage *limit.Usage) (*helm.Chart, error) {
-		return helm.Read(root, use.mayBeUnpacked, usage)
-	}).chargedTo(r, root)
+	chart, err := r.readChart(ctx, root, use.mayBeUnpacked)
 	if err != nil {
 		return plan.Input{}, nil, err
 	}
 	return r.template(ctx, chart, use)
+}
+
+// readChart reads the chart in a directory or file. It may be called concurrently.
+func (r *reading) readChart(_ context.Context, root tree.Entry, mayBeUnpacked bool) (*helm.Chart, error) {
+	return produce(r, root, fmt.Sprint("chart ", mayBeUnpacked), func(usage *limit.Usage) (*helm.Chart, error) {
+		return helm.Read(root, mayBeUnpacked, usage)
+	}).chargedTo(r, root)
 }
 
 // templated is what a chart gave, scanned. Renders share it.
