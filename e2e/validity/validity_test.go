@@ -1,4 +1,4 @@
-// Package validity_test holds validation to a real API server, on generated patches.
+// Package validity_test compares validation and reviews with a real API server, on generated patches and updates.
 package validity_test
 
 import (
@@ -25,17 +25,27 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
-var trials = flag.Int("trials", 1500, "how many patches to generate")
+var trials = flag.Int("trials", 1500, "how many patches or updates to generate")
+
+func result(t *testing.T, object string, spec v1alpha1.PatchSetSpec) *render.Result {
+	return render.Render(t.Context(), load.Load(t.Context(), load.Request{
+		Definition: &definition.Definition{PatchSet: &v1alpha1.PatchSet{Spec: spec}}, Schemas: []tree.Entry{tree.Local("testdata/crd.yaml")},
+		Main: load.Documents(manifest.Read(manifest.File{Name: "input.yaml", Data: object}, limit.NewUsage())),
+	}))
+}
 
 // rendered returns what a patch makes of an object, or else the errors.
 func rendered(t *testing.T, object string, patch v1alpha1.PatchSetSpec, validation v1alpha1.Policy) (string, diag.List) {
 	patch.Validation = validation
-	job := load.Load(t.Context(), load.Request{
-		Definition: &definition.Definition{PatchSet: &v1alpha1.PatchSet{Spec: patch}}, Schemas: []tree.Entry{tree.Local("testdata/crd.yaml")},
-		Main: load.Documents(manifest.Read(manifest.File{Name: "input.yaml", Data: object}, limit.NewUsage())),
-	})
-	result := render.Render(t.Context(), job)
-	return manifest.Write(result.Output).String(), result.Diagnostics.Only(diag.Error)
+	patched := result(t, object, patch)
+	return manifest.Write(patched.Output).String(), patched.Diagnostics.Only(diag.Error)
+}
+
+func newCluster(t *testing.T) *stack.Cluster {
+	cluster := stack.NewCluster(t)
+	cluster.Kubectl(t, "apply", "-f", "testdata/crd.yaml")
+	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd/kilns.pottery.example")
+	return cluster
 }
 
 // isBeyondTheServer is true for a removal with a typo, and for a container that only the kubelet refuses.
@@ -44,9 +54,7 @@ func isBeyondTheServer(problem diag.Diagnostic) bool {
 }
 
 func TestValidationAgreesWithTheAPIServer(t *testing.T) {
-	cluster := stack.NewCluster(t)
-	cluster.Kubectl(t, "apply", "-f", "testdata/crd.yaml")
-	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd/kilns.pottery.example")
+	cluster := newCluster(t)
 	dryRun := func(text string) error {
 		object := stack.Objects(t, text)[0]
 		object.SetNamespace("default")

@@ -23,7 +23,7 @@ spec:
               ratio: {type: number, multipleOf: 0.5}
               lid: {type: string, nullable: true}
               since: {type: string, format: date}
-              fuel: {type: string, enum: [Gas, Wood], default: Gas}
+              fuel: {type: string, enum: [Gas, Wood], default: Gas, x-kubernetes-validations: [{rule: self == oldSelf}]}
               every: {type: string, pattern: "^[0-9]+[smh]$"}
               title: {type: string, minLength: 2, maxLength: 6}
               heat: {type: integer, format: int32, minimum: 0, exclusiveMinimum: true, maximum: 1300, multipleOf: 10}
@@ -45,4 +45,4 @@ spec:
                 type: array
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys: [level]
-                items: {type: object, required: [level], properties: {level: {type: integer}, pots: {type: integer, minimum: 0}}}
+                items: {type: object, required: [level], properties: {level: {type: integer}, pots: {type: integer, minimum: 0, x-kubernetes-validations: [{rule: self >= oldSelf}]}}}

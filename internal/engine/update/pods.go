@@ -21,7 +21,8 @@ func podSpec(c *comparison) {
 	}
 	// Admission fills in the priority and the overhead, and the scheduler the node.
 	immutableIfStated("spec.priority", "spec.preemptionPolicy", "spec.overhead")(c)
-	c.ignore("spec.tolerations", "spec.schedulingGates", deadline, "spec.priority", "spec.preemptionPolicy", "spec.overhead")
+	immutableOnceSet("spec.nodeName")(c)
+	c.ignore("spec.tolerations", "spec.schedulingGates", deadline, "spec.priority", "spec.preemptionPolicy", "spec.overhead", "spec.nodeName")
 	c.keepServiceAccount("spec")
 	for _, list := range containerLists {
 		written := func(pod *node.Node, index int) *node.Node {
@@ -48,9 +49,14 @@ func (c *comparison) keepItemsOf(field string, one, other *node.Node, message st
 	for _, item := range get(other, field).Elements() {
 		kept[identity(item)] = true
 	}
-	if slices.ContainsFunc(get(one, field).Elements(), func(item *node.Node) bool { return !kept[identity(item)] }) {
+	if slices.ContainsFunc(get(one, field).Elements(), func(item *node.Node) bool { return !kept[identity(item)] && !isDefaultToleration(item) }) {
 		c.refuse(field, message)
 	}
+}
+
+// isDefaultToleration reports whether admission adds a toleration again when it is removed.
+func isDefaultToleration(item *node.Node) bool {
+	return slices.Contains([]string{"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}, item.Get("key").Value())
 }
 
 // keepServiceAccount allows for a manifest that stops naming its service account. The API server holds a
