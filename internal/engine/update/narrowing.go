@@ -88,7 +88,7 @@ func narrowerBounds(before, after *node.Node) []string {
 func newRules(before, after *node.Node) []string {
 	const longest = 80
 	var messages []string
-	for _, keyword := range []string{"pattern", "format", "multipleOf", "exclusiveMinimum", "exclusiveMaximum", "oneOf", "anyOf", "allOf", "not", "x-kubernetes-list-map-keys"} {
+	for _, keyword := range []string{"pattern", "format", "multipleOf", "exclusiveMinimum", "exclusiveMaximum", "oneOf", "anyOf", "allOf", "not"} {
 		value := after.Get(keyword)
 		isHarmless := value.Value() == "false" || keyword == "format" && value.Value() == "int64" ||
 			keyword == "anyOf" && after.Get("x-kubernetes-int-or-string").IsTrue()
@@ -98,6 +98,9 @@ func newRules(before, after *node.Node) []string {
 	}
 	if listType := "x-kubernetes-list-type"; after.Get(listType).Value() == "set" && before.Get(listType).Value() != "set" {
 		messages = append(messages, "may no longer have duplicates")
+	}
+	if keys := "x-kubernetes-list-map-keys"; after.Get(keys) != nil && !node.Equal(before.Get(keys), after.Get(keys)) {
+		messages = append(messages, "may not have two items with the same "+strings.Join(after.Get(keys).Strings(), " and "))
 	}
 	known := map[string]bool{}
 	for _, rule := range before.Get("x-kubernetes-validations").Elements() {

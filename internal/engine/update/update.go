@@ -89,6 +89,7 @@ func (c *Checker) faults(crd, resource *manifest.Object) ([]validation.Fault, er
 		return nil, err
 	}
 	if unserved := validation.CheckServed(root); unserved != nil {
+		unserved[0].Message = root.Value.Get("apiVersion").Value() + " is not served" // the caller names the CRD
 		return unserved, nil
 	}
 	return c.validator.ValidateCustom(context.Background(), resource.ID, root).Faults, nil

@@ -109,7 +109,11 @@ func schemaLines(schema *update.SchemaChange) []string {
 func (p *page) objectChange(alike []objectChange) {
 	p.line(bold, "%s %s", alike[0].State, alike[0])
 	for _, line := range schemaLines(alike[0].Schema) {
-		p.wrapped(normal, "  ", listed(strings.Split(line, ", "))...)
+		var pieces []string
+		for _, piece := range listed(strings.Split(line, ", ")) {
+			pieces = append(pieces, unsplitIfShort(piece)...)
+		}
+		p.wrapped(normal, "  ", pieces...)
 	}
 	p.hunks(alike[0].Diff)
 	if len(alike) > 1 {
