@@ -28,11 +28,18 @@ type Result struct {
 func Run(ctx context.Context, request load.Request) (*Result, error) {
 	start := time.Now()
 	job := load.Load(ctx, request)
+	releases := load.NewReleases(ctx, request, job)
+	if machineFailure(ctx, job.Problems) == nil {
+		found, problems := render.FindReleases(ctx, job)
+		releases.Template(ctx, found, problems)
+	}
 	if err := machineFailure(ctx, job.Problems); err != nil {
 		return nil, err
 	}
 	result := &Result{Libraries: job.Libraries, Usage: job.Usage, LoadTime: time.Since(start)}
-	result.Packed = pack.Result(render.Render(ctx, job))
+	rendered := render.Render(ctx, job)
+	rendered.Fail(releases.Verify(ctx, rendered.PostRenderers))
+	result.Packed = pack.Result(rendered)
 	if err := machineFailure(ctx, result.Diagnostics); err != nil {
 		return nil, err
 	}

@@ -57,6 +57,7 @@ type Settings struct {
 	ListLoss, Validation, Notes v1alpha1.Policy
 	Strict                      bool
 	Removals                    removal.Guard
+	HelmReleases                *HelmReleases
 }
 
 // Stated says where a setting was written.

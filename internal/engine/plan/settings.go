@@ -25,9 +25,10 @@ func (c Compiler) Settings(overrides map[string]string) (Settings, diag.List) {
 			oneOf(spec.Validation, v1alpha1.PolicyFail, v1alpha1.PolicyWarn, v1alpha1.PolicyIgnore)),
 		settingProblems(origin.Field("notes").Position, "notes", oneOf(spec.Notes, v1alpha1.PolicyFail, v1alpha1.PolicyIgnore)),
 	)
-	var removalProblems diag.List
+	var removalProblems, releaseProblems diag.List
+	settings.HelmReleases, releaseProblems = c.helmReleases()
 	settings.Removals, removalProblems = c.removals()
-	problems = slices.Concat(problems, c.addNamespace(&settings), removalProblems)
+	problems = slices.Concat(problems, c.addNamespace(&settings), removalProblems, releaseProblems)
 	if spec.Parameters != nil {
 		problems = append(problems, diag.Errorf(origin.Field("parameters").Position, "only a library has parameters").
 			WithHint("read this file from another PatchSet, through patchesFrom"))

@@ -25,7 +25,7 @@ func (r *renderer) placeChartObjects() {
 	var unsure []string
 	for position, history := range r.Objects {
 		chart := cmp.Or(history.chart, mainChart)
-		if chart == nil || history.Upstream.Namespace != "" {
+		if chart == nil || history.Release != nil || history.Upstream.Namespace != "" {
 			continue
 		}
 		scope, err := r.catalog.Scope(history.Upstream.ID)

@@ -6,6 +6,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
+	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
@@ -15,7 +16,7 @@ func (r *renderer) checkDuplicates() {
 		object := history.Final
 		id := r.Identify(object.ID)
 		switch earlier := first[id]; {
-		case object.Generated, isHook(object):
+		case object.Generated, release.IsHook(object):
 		case earlier == nil:
 			first[id] = history
 		default:
@@ -26,8 +27,6 @@ func (r *renderer) checkDuplicates() {
 		}
 	}
 }
-
-func isHook(object *manifest.Object) bool { return object.Annotations.Get("helm.sh/hook") != nil }
 
 // checkAll reports what a step has against the objects at the positions.
 func (r *renderer) checkAll(step *Outcome, positions []int, check func(*manifest.Object, workload.Site) diag.List) {

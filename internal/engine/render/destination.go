@@ -8,6 +8,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
@@ -47,7 +48,7 @@ func (r *renderer) checkFluxCanBuild() {
 		case object.Generated:
 			problem = diag.Errorf(object.Start, "Flux cannot apply an object that has generateName and no name").
 				WithHint("give it a name with a JSON patch, or delete it with a patch; for a chart's hook, set helm.hooks: Drop")
-		case earlier != nil && (isHook(earlier) || isHook(object)):
+		case earlier != nil && (release.IsHook(earlier) || release.IsHook(object)):
 			problem = diag.Errorf(object.Start, "Flux cannot apply a Helm hook beside another object of the same name, from %s", earlier.Start).
 				WithHint("set helm.hooks: Drop, or delete the hook with a patch whose target has annotationSelector: helm.sh/hook")
 		default:
@@ -100,7 +101,7 @@ func isTracking(annotation string) bool {
 // editAnnotations is a built-in step that gives each object the annotations that wanted returns.
 // There is no step if no object changes.
 func (r *renderer) editAnnotations(name string, at diag.Position, wanted func(*History) *node.Node) {
-	positions := slices.DeleteFunc(r.index.Find(nil, nil), func(position int) bool {
+	positions := slices.DeleteFunc(r.inputPositions(), func(position int) bool {
 		return node.Equal(wanted(r.Objects[position]), r.Objects[position].Final.Annotations)
 	})
 	if len(positions) == 0 {

@@ -12,7 +12,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-func (r *renderer) everyObjectButCRDs() []int { return r.withoutCRDs(r.index.Find(nil, nil)) }
+func (r *renderer) everyObjectButCRDs() []int { return r.thatMayRunPods(r.index.Find(nil, nil)) }
 
 func (r *renderer) overrideImages() {
 	for _, entry := range r.Images {

@@ -10,7 +10,7 @@ import (
 func (r *renderer) leaveOutLocalConfig() {
 	var attempts []*attempt
 	for position, history := range r.Objects {
-		if history.Final == nil || r.Destination == KRMFunction {
+		if history.Final == nil || history.Release != nil || r.Destination == KRMFunction {
 			continue
 		}
 		if mark := history.Final.Annotations.Get("config.kubernetes.io/local-config"); mark != nil && mark.Value() != "false" {

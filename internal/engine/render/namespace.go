@@ -14,7 +14,7 @@ func (r *renderer) moveNamespace() {
 	}
 	step := r.beginBuiltIn("namespace", r.Namespace.At)
 	r.noteLints(step, r.index.LintExclusions(r.Namespace.Exclude, nil))
-	positions := r.index.Find(nil, nil)
+	positions := r.inputPositions()
 	if !r.reserve(step, r.objectsAt(r.everyObjectButCRDs())) {
 		return
 	}

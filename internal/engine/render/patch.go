@@ -92,18 +92,18 @@ func (r *renderer) findTargets(patch *plan.Patch, document plan.Document) (posit
 		}
 		positions = exact
 	}
-	if len(positions) == 0 && !patch.Optional {
+	if len(positions) == 0 && !r.refuseReleaseCRDs(patch, document) && !patch.Optional {
 		r.reportNoMatch(patch, document)
 	}
 	if patch.Scope != plan.Objects {
-		return r.withoutCRDs(positions), len(positions) > 0
+		return r.thatMayRunPods(positions), len(positions) > 0
 	}
 	return positions, len(positions) > 0
 }
 
-// withoutCRDs leaves out CRDs, which have no containers, and are most of a bundle's bytes to parse.
-func (r *renderer) withoutCRDs(positions []int) []int {
-	return slices.DeleteFunc(positions, func(position int) bool { return r.index.At(position).IsCRD() })
+// thatMayRunPods leaves out CRDs, which have no containers and are most of a bundle's bytes to parse, and the values of HelmReleases.
+func (r *renderer) thatMayRunPods(positions []int) []int {
+	return slices.DeleteFunc(positions, func(position int) bool { return r.index.At(position).IsCRD() || r.HoldsValues(r.index.At(position)) })
 }
 
 func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEditor {

@@ -27,7 +27,7 @@ func (r *Result) Identify(id manifest.ID) manifest.ID {
 func (r *Result) Baseline() removal.Baseline {
 	baseline := removal.Baseline{Wrapped: r.Provider != nil}
 	for _, history := range r.Objects {
-		if history.Final != nil {
+		if history.Final != nil && history.Release == nil {
 			baseline.Entries = append(baseline.Entries, removal.Entry{Object: history.Final, FromResources: history.fromResources})
 		}
 	}

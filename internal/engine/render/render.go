@@ -14,6 +14,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/merge"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
+	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 	"github.com/patchset-dev/patchset/internal/engine/target"
 	"github.com/patchset-dev/patchset/internal/engine/variables"
@@ -23,6 +24,9 @@ import (
 type Job struct {
 	plan.Part
 	plan.Settings
+	// Releases are the templated HelmReleases that FindReleases named. ReleasesUnread is true if some could not be.
+	Releases       []*release.Templated
+	ReleasesUnread bool
 	// Libraries identifies the files that were read as libraries.
 	Libraries []string
 	// Cluster finds the cluster's CRDs, and ClusterStandIns are schemas in its place. Both are optional.
@@ -52,31 +56,46 @@ type renderer struct {
 
 // Render runs a job. It goes on past an error wherever that can find further, independent ones.
 func Render(ctx context.Context, job *Job) *Result {
-	r := renderer{Job: job, Result: Result{Provider: job.Provider, Guard: job.Removals}, usedRules: map[*merge.Rule]bool{}, notePolicies: map[*diag.Step]v1alpha1.Policy{}}
+	r := newRenderer(job)
 	r.report(job.Problems...)
-	stages := []func(){r.readInputs, r.addSchemas, r.placeChartObjects, r.substituteVariables}
-	for _, patch := range job.Patches {
-		stages = append(stages, func() { r.applyPatch(patch) })
-	}
-	stages = append(stages,
-		r.leaveOutLocalConfig, r.moveNamespace, r.overrideImages, r.mirrorImages, r.enforcePodSecurity, r.annotateConfigDigests,
-		r.checkAllowedImages, func() { r.validateAll(ctx) }, r.noteUnusedRules, r.checkDuplicates, r.checkProvider, r.fitDestination, r.collect,
-		func() { r.checkCharts(ctx) },
-	)
-	for _, stage := range stages {
-		if err := context.Cause(ctx); err != nil {
-			r.report(diag.Errorf(diag.Position{}, "%w", err))
-			break
-		}
-		if r.stopped {
-			break
-		}
-		stage()
-	}
+	r.run(ctx, append(r.steps(),
+		r.checkAllowedImages, func() { r.validateAll(ctx) }, r.noteUnusedRules, r.checkDuplicates, r.checkProvider, r.checkReleasesAreChosen,
+		r.writePostRenderers, r.fitDestination, r.collect, func() { r.checkCharts(ctx) },
+	))
 	if r.Diagnostics.Failed() {
 		r.Output = nil
 	}
 	return &r.Result
+}
+
+func newRenderer(job *Job) *renderer {
+	return &renderer{
+		Job: job, Result: Result{Provider: job.Provider, Guard: job.Removals, helmReleases: job.HelmReleases},
+		usedRules: map[*merge.Rule]bool{}, notePolicies: map[*diag.Step]v1alpha1.Policy{},
+	}
+}
+
+// steps returns the stages that read the objects and change them as the PatchSet asks.
+func (r *renderer) steps() []func() {
+	stages := []func(){r.readInputs, r.readReleases, r.addSchemas, r.placeChartObjects, r.placeReleaseObjects, r.substituteVariables}
+	for _, patch := range r.Patches {
+		stages = append(stages, func() { r.applyPatch(patch) })
+	}
+	return append(stages,
+		r.findValuesConfigMaps, r.leaveOutLocalConfig, r.moveNamespace, r.overrideImages, r.mirrorImages, r.enforcePodSecurity, r.annotateConfigDigests)
+}
+
+func (r *renderer) run(ctx context.Context, stages []func()) {
+	for _, stage := range stages {
+		if err := context.Cause(ctx); err != nil {
+			r.report(diag.Errorf(diag.Position{}, "%w", err))
+			return
+		}
+		if r.stopped {
+			return
+		}
+		stage()
+	}
 }
 
 func (r *renderer) report(problems ...diag.Diagnostic) {
@@ -115,6 +134,7 @@ func (r *renderer) addSchemas() {
 		r.catalog.AddDocument(schema.FromCluster, document)
 	}
 	r.addSkippedCRDs()
+	r.addReleaseCRDs()
 	objects := make([]*manifest.Object, len(r.Objects))
 	for i, history := range r.Objects {
 		if objects[i] = history.Final; objects[i].IsCRD() {
@@ -124,9 +144,9 @@ func (r *renderer) addSchemas() {
 	r.index = target.NewIndex(objects)
 }
 
-// remaining returns the histories of the objects that have not been deleted.
+// remaining returns the histories of the objects that are output: not deleted, and not inside a HelmRelease.
 func (r *renderer) remaining() []*History {
-	return slices.DeleteFunc(slices.Clone(r.Objects), func(history *History) bool { return history.Final == nil })
+	return slices.DeleteFunc(slices.Clone(r.Objects), func(history *History) bool { return history.Final == nil || history.Release != nil })
 }
 
 func (r *renderer) collect() {

@@ -24,13 +24,13 @@ func (r *renderer) annotateConfigDigests() {
 	}
 	step, digests := r.beginBuiltIn("restartOnConfigChange", *r.RestartOnConfigChange), configDigests{}
 	var users []int
-	for _, position := range r.everyObjectButCRDs() {
+	for _, position := range r.index.Find(nil, nil) {
 		switch object := r.index.At(position); {
 		case object.Group == "" && object.Kind == "ConfigMap":
 			root, err := object.Root(r.Usage)
 			r.reportFrom(step, diag.From(err, object.Start)...)
 			digests.add(object.ID, workload.ConfigDigest(root))
-		default:
+		case !object.IsCRD() && !r.HoldsValues(object):
 			users = append(users, position)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
+	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 	"github.com/patchset-dev/patchset/internal/engine/variables"
@@ -34,12 +35,24 @@ type Result struct {
 	Notes       diag.List
 	// UnreadValues are the given values that the main source's chart does not read, as far as that was asked.
 	UnreadValues []change.Path
+	// PostRenderers are those that were added to HelmReleases.
+	PostRenderers []*release.PostRenderer
 	// Incomplete is true if some of the input could not be read.
 	Incomplete bool
 
-	catalog *schema.Catalog
+	catalog      *schema.Catalog
+	helmReleases *plan.HelmReleases
+	// valuesConfigMaps has the names of the ConfigMaps that those releases read values from.
+	valuesConfigMaps map[string]bool
 	// scopes has the schema.Scope of each kind that Identify was asked about, since a cluster may have to be asked.
 	scopes sync.Map
+}
+
+// Fail adds errors that were found after the render, if there are any.
+func (r *Result) Fail(problems diag.List) {
+	if len(problems) > 0 {
+		r.Diagnostics, r.Output = append(r.Diagnostics, problems...), nil
+	}
 }
 
 // Open returns the root of one of the objects, as its schema describes it.
@@ -55,6 +68,9 @@ type History struct {
 	Added bool
 	Edits []Edit
 
+	// Release is set for an object that a HelmRelease would install, and that is therefore not output itself.
+	Release *release.Templated
+	member  *release.Member
 	// fromResources is false for an object of the main source.
 	fromResources bool
 	// chart is set if one gave the object.

@@ -25,7 +25,9 @@ func (r *renderer) validateAll(ctx context.Context) {
 		return
 	}
 	var validator validation.Validator
-	patched := slices.DeleteFunc(r.remaining(), func(history *History) bool { return history.Final == history.unpatched && !history.Added })
+	patched := slices.DeleteFunc(slices.Clone(r.Objects), func(history *History) bool {
+		return history.Final == nil || history.Final == history.unpatched && !history.Added
+	})
 	unchecked := map[string][]string{}
 	for _, result := range parallel.Map(patched, func(history *History) validated { return r.validateObject(ctx, &validator, history) }) {
 		r.report(result.problems...)

@@ -70,7 +70,7 @@ func (r *renderer) substituteVariables() {
 		return
 	}
 	step := r.beginBuiltIn("variables", r.Variables.At)
-	positions := slices.DeleteFunc(r.index.Find(nil, nil), func(position int) bool {
+	positions := slices.DeleteFunc(r.inputPositions(), func(position int) bool {
 		history := r.Objects[position]
 		return history.substituted == nil && (r.skipsChartOutput(history) || !r.takesVariables(r.index.At(position)))
 	})

@@ -128,6 +128,16 @@ func (t *Target) HasSelector() bool {
 	return t != nil && cmp.Or(t.group.text, t.version.text, t.kind.text, t.name.text, t.namespace.text, t.labels.text, t.annotations.text) != ""
 }
 
+// WithoutExclusions returns the target as if it had no exclude.
+func (t *Target) WithoutExclusions() *Target {
+	if t == nil {
+		return nil
+	}
+	whole := *t
+	whole.exclude = nil
+	return &whole
+}
+
 // NamesOneObject reports whether the target is for one kind and one name.
 func (t *Target) NamesOneObject() bool {
 	return t != nil && len(t.kind.literals) == 1 && len(t.name.literals) == 1

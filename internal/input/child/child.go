@@ -82,12 +82,14 @@ type Call struct {
 	// MostBytes bounds its memory, as the usage does.
 	MostBytes int64
 	Usage     *limit.Usage
+	// Sharers is how many children may run at once on the usage's memory. Zero counts as one.
+	Sharers int
 }
 
 // Ask has a child do the task, and charges for what it spent. The child ends with the context.
 func (t Task[Question, Answer]) Ask(ctx context.Context, call Call, question Question) (Answer, error) {
 	memory, left := call.Usage.Memory()
-	given := min(left, call.MostBytes)
+	given := min(left/int64(max(1, call.Sharers)), call.MostBytes)
 	if memory != nil && memory.Lend != nil {
 		defer memory.Lend(given)()
 	}

@@ -26,6 +26,10 @@ func ServeChild() {
 		time.Local = time.UTC // the date functions read it
 		return request.run(usage)
 	})
+	releaseTask.Serve(func(request ReleaseRequest, usage *limit.Usage) (ReleaseResult, error) {
+		time.Local = time.UTC
+		return request.run(usage)
+	})
 }
 
 // Request is all that a chart's objects depend on.
@@ -72,9 +76,13 @@ type ValueProblem struct {
 
 // Template runs a chart. It stops when the context ends, or when it needs more time or memory than it may have.
 func Template(ctx context.Context, request Request, usage *limit.Usage) (Result, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit.ChartTime, limit.Exceeded("the time needed is", int64(limit.ChartTime.Seconds()), "seconds"))
+	ctx, cancel := withTimeLimit(ctx)
 	defer cancel()
 	return task.Ask(ctx, child.Call{Subject: "templating the chart " + request.Chart.Name, MostBytes: limit.ChartMemory, Usage: usage}, request)
+}
+
+func withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit.ChartTime, limit.Exceeded("the time needed is", int64(limit.ChartTime.Seconds()), "seconds"))
 }
 
 // run is the work of the child process.

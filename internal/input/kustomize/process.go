@@ -15,7 +15,10 @@ import (
 const task child.Task[request, []byte] = "patchset-kustomize"
 
 // ServeChild builds a kustomization and exits, if this process was started for that.
-func ServeChild() { task.Serve(request.build) }
+func ServeChild() {
+	task.Serve(request.build)
+	postRenderTask.Serve(postRenderRequest.run)
+}
 
 // Options say how to build.
 type Options struct {

@@ -38,8 +38,9 @@ type Request struct {
 	// File is what the definition was read from, or nil for an object in a cluster.
 	File *tree.Entry
 	// Warnings are those from reading the definition.
-	Warnings diag.List
-	Resolve  Resolver
+	Warnings     diag.List
+	Resolve      Resolver
+	ResolveChart ChartResolver
 
 	// Main is optional.
 	Main StandIn

@@ -10,6 +10,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/source"
@@ -39,15 +40,21 @@ type Sources struct {
 	Shared   *Shared
 	// MainURL and MainRevision say what the main source was, once it has been fetched.
 	MainURL, MainRevision string
+
+	// input, if set, is looked in first.
+	input *release.Input
 }
 
 // Request returns the request that renders the project.
 func (s *Sources) Request() load.Request {
-	return load.Request{Definition: s.Definition, File: &s.File, Resolve: s.resolve, Warnings: s.Warnings}
+	return load.Request{Definition: s.Definition, File: &s.File, Resolve: s.resolve, ResolveChart: s.resolveChart, Warnings: s.Warnings}
 }
 
 // CheckDirs warns of directories that stand in for no source of the project, or for several.
 func (s *Sources) CheckDirs() diag.List {
+	if s.Definition.Spec.HelmReleases != nil { // the releases name further sources
+		return nil
+	}
 	return s.Dirs.check(source.Keys(s.Definition.PatchSet), diag.Position{File: s.File.Name})
 }
 

@@ -23,7 +23,7 @@ type Packed struct {
 func Result(result *render.Result) *Packed {
 	objects, err := wrap(result)
 	if err != nil {
-		result.Diagnostics, result.Output = append(result.Diagnostics, diag.From(err, result.Provider.At)...), nil
+		result.Fail(diag.From(err, result.Provider.At))
 	}
 	return &Packed{Result: result, Emitted: objects, Manifests: manifest.Write(objects)}
 }
