@@ -62,6 +62,9 @@ func (c CheckRequest) run(before, now *graph) (*report.Check, error) {
 		defer func() { c.Progress(int(done.Add(1)), len(pairs)) }()
 		return c.checkOne(pair)
 	})
+	if err := c.compareTogether(pairs, checked); err != nil {
+		return nil, err
+	}
 	facts := &report.Check{Version: report.FormatVersion, OK: true, Since: c.Since}
 	for i, pair := range pairs {
 		// That a file is a library shows only once its users have been read.
@@ -95,6 +98,25 @@ func (c CheckRequest) checkOne(pair versions) report.Checked {
 		checked.OK, checked.Upgrade, checked.Diagnostics = false, nil, append(checked.Diagnostics, diag.From(err, found.At)...)
 	}
 	return checked
+}
+
+// compareTogether adds what one PatchSet's change does to the objects of another.
+func (c CheckRequest) compareTogether(pairs []versions, checked []report.Checked) error {
+	var all []report.Versions
+	for i, pair := range pairs {
+		if checked[i].Upgrade != nil {
+			before, _ := resultOf(pair.before) // both have rendered, or there would be no comparison
+			now, _ := resultOf(pair.now)
+			all = append(all, report.Versions{Label: checked[i].Label(), Before: before, Now: now, Upgrade: checked[i].Upgrade})
+		}
+	}
+	err := report.JudgeTogether(all)
+	for i := range checked {
+		if checked[i].Upgrade != nil {
+			checked[i].OK = !c.FailOn.Fails(checked[i].Upgrade)
+		}
+	}
+	return err
 }
 
 func (c CheckRequest) compare(earlier *patchSet, now *render.Result) (*report.Upgrade, error) {
