@@ -16,7 +16,7 @@ func (r *renderer) enforcePodSecurity() {
 	}
 	step := r.beginBuiltIn("podSecurity", r.PodSecurity.At)
 	r.noteLints(step, r.index.LintExclusions(r.PodSecurity.Exclude, nil))
-	// The faults of an object that a patch failed on may be just that patch's absence.
+	// Skip objects on which a patch failed: that patch may have been meant to fix them.
 	positions := slices.DeleteFunc(r.everyObjectButCRDs(), func(position int) bool {
 		return r.Objects[position].failed || target.AnyMatches(r.PodSecurity.Exclude, r.index.At(position))
 	})

@@ -165,12 +165,12 @@ func TestChecks(t *testing.T) {
 		"validation is off":                 {input: app(""), spec: "validation: Ignore, " + patchApp("tty: 5"), want: app("tty: 5")},
 		"labels are strings":                {input: pot(""), spec: patch("metadata: {labels: {a: yes}}"), says: says("metadata.labels.a", "put quotes around it")},
 		"upstream's fault excuses no other": {input: app("env: [{name: A, x: 1}]"), spec: patchApp("env: [{name: B, x: 1}]"), says: says("env[name=B].x")},
-		"a fault is laid at its patch and line": {
+		"a fault names its patch and line": {
 			input: app(""), says: says(`b.yaml:3: patch "second": Pod/kiln: spec.containers[name=app].resources.limit: unknown field`, `did you mean "limits"?`),
 			spec:  "containerPatches: [{patch: 'tty: true'}, {name: second, path: b.yaml}, {patch: 'stdin: true'}]",
 			files: fixture.Files{"b.yaml": "workingDir: /\nresources:\n  limit:\n    cpu: 1\n"},
 		},
-		"a mended fault is none": {input: app(""), spec: "containerPatches: [{patch: 'tty: 5'}, {patch: 'tty: true'}]", want: app("tty: true")},
+		"a fault that a later patch fixes is none": {input: app(""), spec: "containerPatches: [{patch: 'tty: 5'}, {patch: 'tty: true'}]", want: app("tty: true")},
 		"baseline":               {input: pod("hostPID: true"), spec: "podSecurity: {level: baseline}", says: says("hostPID")},
 		"a version of the level": {
 			input: app("securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false}"), spec: "podSecurity: {level: restricted, version: v1.18}",

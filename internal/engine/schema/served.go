@@ -116,7 +116,7 @@ func KindsOf(api string) []string {
 }
 
 // MeantKind returns the apiVersion and kind of Kubernetes' own that an impossible kind is a typo of, or nothing.
-// A kind that is like none may be newer than the table, and a version may be any cluster's.
+// An unknown kind that resembles none may be newer than the table. Versions are not checked, since clusters differ.
 func MeantKind(object manifest.ID) (apiVersion, kind string) {
 	mayBeCustom := strings.Contains(object.Group, ".") // a CRD's group has a dot, and is none of Kubernetes' own
 	for _, row := range servedTable() {

@@ -40,8 +40,8 @@ func addsEncrypted(path change.Path, value *node.Node, encrypts func(change.Path
 		slices.ContainsFunc(value.Elements(), func(item *node.Node) bool { return addsEncrypted(path, item, encrypts) })
 }
 
-// encryptionRule returns the test for paths whose values SOPS expects to be encrypted: the rule that
-// the document states or, if it states none that fits it, whether all values around are.
+// encryptionRule returns a test for the paths whose values SOPS expects to be encrypted. It uses the
+// document's own setting. Without a usable one, a path counts if all values beside it are encrypted.
 func encryptionRule(root, metadata *node.Node) func(change.Path) bool {
 	for _, setting := range []string{"encrypted_regex", "encrypted_suffix", "unencrypted_regex", "unencrypted_suffix"} {
 		pattern := metadata.Get(setting).Value()
@@ -56,7 +56,7 @@ func encryptionRule(root, metadata *node.Node) func(change.Path) bool {
 			named := slices.ContainsFunc(path, func(step change.Step) bool { return !step.IsItem && expression.MatchString(step.Name) })
 			return named != strings.HasPrefix(setting, "un")
 		}
-		if !rule(change.Path{}.Field("kind")) { // which was readable
+		if !rule(change.Path{}.Field("kind")) { // kind is plain text here, so a rule that encrypts it cannot be the one in use
 			return rule
 		}
 	}

@@ -113,7 +113,7 @@ func (v *walker) kind() {
 
 func (v *walker) show(value *node.Node) string { return change.Show(v.object, v.path(), value) }
 
-// encoding checks what must hold for a scalar to be decoded at all.
+// encoding checks that a scalar can be decoded into its Go type.
 func (v *walker) encoding(value *node.Node, t *schema.Type) {
 	var err error
 	var wanted string
@@ -136,7 +136,7 @@ func (v *walker) encoding(value *node.Node, t *schema.Type) {
 	}
 }
 
-// content checks a value of the right type. The API server drops a status before it does so.
+// content checks a value of the right type. It skips the status, which the API server drops first.
 func (v *walker) content(value *node.Node, place schema.Place) {
 	if len(v.steps) > 0 && v.steps[0].name == "status" {
 		return

@@ -17,7 +17,7 @@ import (
 // Hunks is the hunks of a unified diff, without its two header lines.
 type Hunks string
 
-// AddDiffs gives each added, changed or removed object of the report on a result its diff against upstream.
+// AddDiffs adds the diff against upstream to each added, changed or removed object.
 func (r *Report) AddDiffs(result *render.Result) error {
 	for i, history := range result.Objects {
 		if history.Changed() {

@@ -65,7 +65,7 @@ type Change struct {
 	Patch  string      `json:"patch"`
 	diag.Position
 	OverriddenBy string `json:"overriddenBy,omitempty"`
-	// Step orders the steps, and tells those of one name apart.
+	// Step is the step's position, which tells steps with the same name apart.
 	Step int `json:"-"`
 }
 

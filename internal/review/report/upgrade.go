@@ -18,7 +18,7 @@ type Upgrade struct {
 	// OK is false if the other version does not render, if removals would block it, or if there is a DANGER:
 	// a destructive removal or a refusal.
 	OK bool `json:"ok"`
-	// Fate is set only since a commit.
+	// Fate is set only in a comparison with a commit.
 	Fate    Fate            `json:"fate,omitempty"`
 	Patches []PatchUpgrade  `json:"patches"`
 	Objects []ObjectUpgrade `json:"objects"`
@@ -27,7 +27,7 @@ type Upgrade struct {
 	Privileges []privilege.Gain `json:"privileges,omitempty"`
 	// UnreadValues are the given values that the chart reads now, and the other version does not.
 	UnreadValues []change.Path `json:"unreadValues,omitempty"`
-	// Diagnostics are those of the other render that are about no patch above, but for warnings that both have.
+	// Diagnostics are the other render's that belong to no patch, without the warnings that both renders have.
 	Diagnostics diag.List `json:"diagnostics"`
 
 	// failed is true if the other version does not render, or if removals would block it.

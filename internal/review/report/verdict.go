@@ -28,7 +28,7 @@ const (
 	Applies        Verdict = "applies"
 )
 
-// Verdicts returns them all, the most urgent first. Where several hold, that one is given.
+// Verdicts returns them all, the most urgent first. If several apply to a patch, it gets the most urgent.
 func Verdicts() []Verdict {
 	return []Verdict{Broken, Overwrites, Retargeted, NoEffect, Unverified, PartlyNoEffect, Idle, Applies}
 }
@@ -43,14 +43,14 @@ type PatchUpgrade struct {
 	BuiltIn     bool      `json:"-"`
 	Verdict     Verdict   `json:"verdict"`
 	Diagnostics diag.List `json:"diagnostics,omitempty"`
-	// Needless are the fields that the patch changes now, and that would be so without it.
+	// Needless are the fields that upstream has changed to the value that the patch sets.
 	Needless []Field `json:"needless,omitempty"`
 	// Overwritten are the fields that upstream changed, and that the patch hides.
 	Overwritten []Field `json:"overwritten,omitempty"`
-	// Shifted are items that an index now leads to in place of another, and Missed fields that it no longer reaches.
+	// Shifted are list indexes that now point to another item. Missed are fields that the patch no longer reaches.
 	Shifted []Field `json:"shifted,omitempty"`
 	Missed  []Field `json:"missed,omitempty"`
-	// Uncompared are fields that it overwrites or takes by index, and that were not found in the current version.
+	// Uncompared are fields that it overwrites or addresses by index, and whose earlier value could not be found.
 	Uncompared []Field `json:"uncompared,omitempty"`
 	// Unchecked are custom resources that it patches in another API version now, for which there is no schema.
 	Unchecked []VersionChange `json:"unchecked,omitempty"`
@@ -73,29 +73,29 @@ type Field struct {
 	Patched *node.Node `json:"patched,omitempty"`
 }
 
-// trial is one step in both renders. Its earlier outcome is nil if it is new.
-type trial struct {
+// stepComparison is one step in both renders. Its field was is nil if the step is new.
+type stepComparison struct {
 	PatchUpgrade
 	was, now *render.Outcome
-	// isSame is false if the patch itself was rewritten.
-	isSame bool
+	// isSamePatch is false if the patch itself was rewritten.
+	isSamePatch bool
 }
 
 // judgeSteps gives each step its verdict, and the diagnostics that are about it.
 func (u *Upgrade) judgeSteps(current, other *render.Result) {
-	trials, byOutcome := pairSteps(current, other)
+	steps, byOutcome := pairSteps(current, other)
 	pairs := manifest.Pair(allUpstream(current), allUpstream(other))
-	orphans := kindsLeftOver(current, pairs)
+	unpaired := unpairedKinds(current, pairs)
 	for i, history := range other.Objects {
-		versions := objectVersions{now: history, mayBeRenamed: orphans[history.Upstream.Kind]}
+		versions := objectVersions{now: history, mayBeRenamed: unpaired[history.Upstream.Kind]}
 		if pairs[i] >= 0 {
 			versions.was = current.Objects[pairs[i]]
 		}
 		versions.unchecked = uncheckedVersion(versions.was, history, other)
 		versions.compare(byOutcome)
 	}
-	byStep := map[*diag.Step]*trial{}
-	for _, t := range trials {
+	byStep := map[*diag.Step]*stepComparison{}
+	for _, t := range steps {
 		byStep[t.now.Step] = t
 	}
 	u.Diagnostics = slices.DeleteFunc(u.Diagnostics, func(problem diag.Diagnostic) bool {
@@ -105,7 +105,7 @@ func (u *Upgrade) judgeSteps(current, other *render.Result) {
 		}
 		return t != nil
 	})
-	for _, t := range trials {
+	for _, t := range steps {
 		u.Patches = append(u.Patches, t.conclude())
 	}
 	u.UnreadValues = slices.DeleteFunc(slices.Clone(other.UnreadValues), func(value change.Path) bool {
@@ -128,27 +128,27 @@ func uncheckedVersion(was, now *render.History, result *render.Result) *VersionC
 	return moved
 }
 
-// pairSteps goes by name, and among steps of one name by what they say, and then by their order.
-func pairSteps(current, other *render.Result) (trials []*trial, byOutcome map[*render.Outcome]*trial) {
-	byOutcome = map[*render.Outcome]*trial{}
+// pairSteps matches steps by name. Steps with the same name are matched by content, and then by order.
+func pairSteps(current, other *render.Result) (steps []*stepComparison, byOutcome map[*render.Outcome]*stepComparison) {
+	byOutcome = map[*render.Outcome]*stepComparison{}
 	waiting := map[string][]*render.Outcome{}
 	for _, outcome := range current.Outcomes {
 		waiting[outcome.Name] = append(waiting[outcome.Name], outcome)
 	}
 	for _, outcome := range patchesFirst(other) {
-		t := &trial{PatchUpgrade: PatchUpgrade{Name: outcome.Name, Position: outcome.At, BuiltIn: outcome.BuiltIn}, now: outcome}
+		t := &stepComparison{PatchUpgrade: PatchUpgrade{Name: outcome.Name, Position: outcome.At, BuiltIn: outcome.BuiltIn}, now: outcome}
 		if queue := waiting[outcome.Name]; len(queue) > 0 {
-			same := slices.IndexFunc(queue, func(old *render.Outcome) bool { return sayTheSame(old.Patch, outcome.Patch) })
+			same := slices.IndexFunc(queue, func(old *render.Outcome) bool { return samePatch(old.Patch, outcome.Patch) })
 			i := max(0, same)
-			t.was, t.isSame = queue[i], same >= 0
+			t.was, t.isSamePatch = queue[i], same >= 0
 			waiting[outcome.Name], byOutcome[t.was] = slices.Delete(queue, i, i+1), t
 		}
-		trials, byOutcome[outcome] = append(trials, t), t
+		steps, byOutcome[outcome] = append(steps, t), t
 	}
-	return trials, byOutcome
+	return steps, byOutcome
 }
 
-func sayTheSame(a, b *plan.Patch) bool {
+func samePatch(a, b *plan.Patch) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
@@ -165,8 +165,8 @@ func allUpstream(result *render.Result) []*manifest.Object {
 	return objects
 }
 
-// kindsLeftOver has the kinds of the objects that were not found again.
-func kindsLeftOver(current *render.Result, pairs []int) map[string]bool {
+// unpairedKinds returns the kinds of the current objects that have no counterpart in the other render.
+func unpairedKinds(current *render.Result, pairs []int) map[string]bool {
 	found, kinds := make([]bool, len(current.Objects)), map[string]bool{}
 	for _, i := range pairs {
 		if i >= 0 {
@@ -179,7 +179,7 @@ func kindsLeftOver(current *render.Result, pairs []int) map[string]bool {
 	return kinds
 }
 
-func (t *trial) conclude() PatchUpgrade {
+func (t *stepComparison) conclude() PatchUpgrade {
 	hadEffect := t.was != nil && t.was.Changed > 0
 	switch {
 	case t.Diagnostics.Failed():

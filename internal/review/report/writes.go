@@ -17,7 +17,7 @@ import (
 // objectVersions is one object in both renders. The earlier is nil if none was found.
 type objectVersions struct {
 	was, now *render.History
-	// mayBeRenamed is true if some object of its kind was not found again.
+	// mayBeRenamed is true if an earlier object of its kind has no counterpart.
 	mayBeRenamed bool
 	// unchecked is set if its apiVersion changed to one without a schema.
 	unchecked *VersionChange
@@ -25,36 +25,36 @@ type objectVersions struct {
 
 // writes is what one step did to one object, in both renders.
 type writes struct {
-	*trial
+	*stepComparison
 	objectVersions
-	old, updated       *node.Node
-	before, after      []change.Change
-	picked, pickedAnew []change.Pick
+	old, updated            *node.Node
+	before, after           []change.Change
+	picksBefore, picksAfter []change.Pick
 }
 
-func (v objectVersions) compare(trials map[*render.Outcome]*trial) {
+func (v objectVersions) compare(steps map[*render.Outcome]*stepComparison) {
 	var all []*writes
 	of := func(edit render.Edit) *writes {
-		i := slices.IndexFunc(all, func(w *writes) bool { return w.trial == trials[edit.Step] })
+		i := slices.IndexFunc(all, func(w *writes) bool { return w.stepComparison == steps[edit.Step] })
 		if i < 0 {
-			i, all = len(all), append(all, &writes{trial: trials[edit.Step], objectVersions: v})
+			i, all = len(all), append(all, &writes{stepComparison: steps[edit.Step], objectVersions: v})
 		}
 		return all[i]
 	}
 	for _, edit := range v.now.Edits {
 		w := of(edit)
-		w.after, w.pickedAnew = append(w.after, edit.Changes...), append(w.pickedAnew, edit.Picks...)
+		w.after, w.picksAfter = append(w.after, edit.Changes...), append(w.picksAfter, edit.Picks...)
 	}
 	var upstream *manifest.Object
 	if v.was != nil {
 		upstream = v.was.Upstream
 		for _, edit := range v.was.Edits {
 			w := of(edit)
-			w.before, w.picked = append(w.before, edit.Changes...), append(w.picked, edit.Picks...)
+			w.before, w.picksBefore = append(w.before, edit.Changes...), append(w.picksBefore, edit.Picks...)
 		}
 	}
 	for _, w := range all {
-		if w.trial != nil {
+		if w.stepComparison != nil {
 			w.old, w.updated, _ = roots(upstream, v.now.Upstream) // one that cannot be parsed has failed its render
 			w.comparePicks()
 			w.compareChanges()
@@ -80,13 +80,13 @@ func (w *writes) noteUncheckedVersion() {
 	}
 }
 
-// comparePicks finds the indexes that lead to another item than they did.
+// comparePicks finds a JSON patch's indexes that now point to another item.
 func (w *writes) comparePicks() {
-	if !w.isSame {
+	if !w.isSamePatch {
 		return
 	}
-	for i, now := range w.pickedAnew[:min(len(w.picked), len(w.pickedAnew))] {
-		was := w.picked[i]
+	for i, now := range w.picksAfter[:min(len(w.picksBefore), len(w.picksAfter))] {
+		was := w.picksBefore[i]
 		_, notIndex := strconv.Atoi(now.Path.Last().Name)
 		hasKey := notIndex != nil
 		isIn := func(pick, other change.Pick) bool {
@@ -133,7 +133,7 @@ func (w *writes) compareChanges() {
 	}
 	followed := make([]bool, len(left))
 	for _, c := range others {
-		if candidates := w.renamedFrom(c, left); len(candidates) == 1 && !w.hasRivals(left[candidates[0]].Path, c.Path) {
+		if candidates := w.renamedFrom(c, left); len(candidates) == 1 && !w.isRenameAmbiguous(left[candidates[0]].Path, c.Path) {
 			followed[candidates[0]] = true
 			w.compareChange(left[candidates[0]], c)
 		} else {
@@ -141,13 +141,13 @@ func (w *writes) compareChanges() {
 		}
 	}
 	for i, c := range left {
-		if !followed[i] && !c.Redundant() && w.isSame && len(w.Shifted) == 0 {
+		if !followed[i] && !c.Redundant() && w.isSamePatch && len(w.Shifted) == 0 {
 			w.compareLost(c)
 		}
 	}
 }
 
-// renamedFrom returns the earlier changes that could be the same one, to an item that has another name now.
+// renamedFrom returns the earlier changes whose path differs from this one only in renamed list items.
 func (w *writes) renamedFrom(now change.Change, earlier []change.Change) (nearest []int) {
 	fewest := len(now.Path)
 	for i, old := range earlier {
@@ -171,8 +171,8 @@ func (w *writes) renamedFrom(now change.Change, earlier []change.Change) (neares
 	return nearest
 }
 
-// hasRivals reports whether a list has lost or gained further items, so that it is open which was renamed to which.
-func (w *writes) hasRivals(old, now change.Path) bool {
+// isRenameAmbiguous reports whether a list has lost or gained further items, so that a rename cannot be identified.
+func (w *writes) isRenameAmbiguous(old, now change.Path) bool {
 	for j, step := range old {
 		key, _, _ := strings.Cut(step.Name, "=")
 		namesIn := func(list *node.Node) sets.Set[string] {
@@ -189,8 +189,8 @@ func (w *writes) hasRivals(old, now change.Path) bool {
 	return false
 }
 
-// hides reports whether a change takes the place of something.
-func hides(c change.Change) bool {
+// overwritesValue reports whether a change replaces or removes a value. Reordering a list does not.
+func overwritesValue(c change.Change) bool {
 	isReordering := c.Before.Is(node.List) && len(c.Before.Items) == len(c.After.Elements()) &&
 		!slices.ContainsFunc(c.Before.Items, func(item *node.Node) bool { return !slices.Contains(c.After.Elements(), item) })
 	return !c.Before.Absent() && !c.Redundant() && !isReordering
@@ -198,15 +198,15 @@ func hides(c change.Change) bool {
 
 func (w *writes) compareChange(old, now change.Change) {
 	field := w.field(now.Path, old.Before, now.Before, now.After)
-	// A mirror, say, hides nothing of a new tag: what it writes changes with it.
-	passedOn := w.BuiltIn && (!node.Equal(old.After, now.After) || now.After == nil)
+	// A built-in step such as a mirror derives its value from upstream's, and so does not hide a new tag.
+	followsUpstream := w.BuiltIn && (!node.Equal(old.After, now.After) || now.After == nil)
 	switch {
 	case now.Redundant() && !old.Redundant():
 		w.Needless = append(w.Needless, field)
 	case w.addsWhatItFound(old, now):
 		w.Overwritten = append(w.Overwritten, field)
-	case !hides(now) || node.Equal(old.Before, now.Before):
-	case !passedOn && (w.isSame || !w.isUnchangedUpstream(now.Path)) || pinsImage(now) && image.Parse(old.Before.Value()).Tag != image.Parse(now.Before.Value()).Tag:
+	case !overwritesValue(now) || node.Equal(old.Before, now.Before):
+	case !followsUpstream && (w.isSamePatch || !w.isUnchangedUpstream(now.Path)) || pinsImage(now) && image.Parse(old.Before.Value()).Tag != image.Parse(now.Before.Value()).Tag:
 		w.Overwritten = append(w.Overwritten, field)
 	}
 }
@@ -223,20 +223,20 @@ func (w *writes) isUnchangedUpstream(path change.Path) bool {
 
 // compareNew looks at a change that the step did not make before.
 func (w *writes) compareNew(now change.Change, isAmbiguous bool) {
-	if !hides(now) || w.BuiltIn && !pinsImage(now) || w.isUnchangedUpstream(now.Path) || w.objectVersions.now.Added {
+	if !overwritesValue(now) || w.BuiltIn && !pinsImage(now) || w.isUnchangedUpstream(now.Path) || w.objectVersions.now.Added {
 		return
 	}
 	field := w.field(now.Path, now.Path.Find(w.old), now.Before, now.After)
 	switch {
-	case !w.isSame && node.Equal(w.old, w.updated):
-	case isAmbiguous, w.old == nil && w.mayBeRenamed, !w.isSame && now.Path.Find(w.updated) == nil:
+	case !w.isSamePatch && node.Equal(w.old, w.updated):
+	case isAmbiguous, w.old == nil && w.mayBeRenamed, !w.isSamePatch && now.Path.Find(w.updated) == nil:
 		w.Uncompared = append(w.Uncompared, field)
 	default:
 		w.Overwritten = append(w.Overwritten, field)
 	}
 }
 
-// compareLost looks at a change that the step no longer makes. That is no matter if its place is gone.
+// compareLost looks at a change that the step no longer makes. It does not count if upstream removed the field.
 func (w *writes) compareLost(old change.Change) {
 	place := old.Path
 	for len(place) > 0 && place.Find(w.old) == nil {

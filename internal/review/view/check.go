@@ -42,7 +42,7 @@ func summaryOf(checked report.Checked) string {
 	return objectCounts(upgrade)
 }
 
-// findings shows all that there is to say of a PatchSet, but for its changed lines.
+// findings shows a PatchSet's dangers, diagnostics, verdicts and privileges, but not its diffs.
 func (p *page) findings(checked report.Checked, indent string) {
 	upgrade := checked.Upgrade
 	if upgrade == nil {
@@ -86,7 +86,7 @@ func tally(check *report.Check) string {
 	return text
 }
 
-// Check shows a line for each PatchSet, then what there is to say of each, and each change once.
+// Check shows a line for each PatchSet, then the findings, and then each distinct diff once.
 func Check(check *report.Check, options Options) string {
 	p := page{Options: options}
 	for _, checked := range check.PatchSets {
@@ -109,7 +109,7 @@ func Check(check *report.Check, options Options) string {
 
 type finding struct{ label, text string }
 
-// findingGroups gathers the PatchSets of which there is the same to say, the failed ones first.
+// findingGroups groups the PatchSets that have the same findings, the failed ones first.
 func findingGroups(check *report.Check, options Options, indent string) [][]finding {
 	var all []finding
 	for _, checked := range urgentFirst(check.PatchSets) {

@@ -61,7 +61,7 @@ func DiffMarkdown(r *report.Report, options Options) string {
 	return out.String()
 }
 
-// comment is Markdown that fits a forge's comment. What comes first matters most, and what does not fit is counted.
+// comment is Markdown that fits a comment on a pull request. What comes first matters most, and what does not fit is counted.
 type comment struct {
 	text    strings.Builder
 	leftOut int

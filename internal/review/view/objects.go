@@ -11,7 +11,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
-// mostOfKind is how many objects of one kind are named, where the rest are counted.
+// mostOfKind is how many objects of one kind are named before the rest are counted.
 const mostOfKind = 3
 
 func objectCounts(upgrade *report.Upgrade) string {
@@ -22,7 +22,7 @@ func objectCounts(upgrade *report.Upgrade) string {
 	return fmt.Sprintf("%d added, %d changed, %d removed", counts[report.Added], counts[report.Changed], counts[report.Removed])
 }
 
-// objects lists every removal, but counts the objects of a kind that many are added or changed of.
+// objects lists every removal, but only the first few added or changed objects of each kind.
 func (p *page) objects(objects []report.ObjectUpgrade) {
 	for _, state := range []report.State{report.Removed, report.Added, report.Changed} {
 		inState := slices.DeleteFunc(slices.Clone(objects), func(object report.ObjectUpgrade) bool { return object.State != state })
@@ -63,7 +63,13 @@ func changeGroups(patchSets []report.Checked, group bool) [][]objectChange {
 		}
 	}
 	rank := func(o objectChange) int {
-		return slices.Index([]bool{o.State == report.Changed && o.Schema == nil, o.State == report.Changed, true}, true)
+		switch {
+		case o.State != report.Changed:
+			return 2
+		case o.Schema != nil:
+			return 1
+		}
+		return 0
 	}
 	slices.SortStableFunc(changes, func(a, b objectChange) int { return rank(a) - rank(b) })
 	if !group {

@@ -15,7 +15,7 @@ import (
 
 // VerdictWords says what a verdict means, after the patch's name.
 func VerdictWords(patch report.PatchUpgrade) string {
-	// A built-in step may still check, so deleting it is no advice.
+	// A built-in step may also be a check, so do not advise deleting it.
 	switch {
 	case patch.BuiltIn && patch.Verdict == report.NoEffect:
 		return "changes nothing any more"
@@ -50,7 +50,7 @@ func byUrgency(patches []report.PatchUpgrade) []report.PatchUpgrade {
 func fateWords(upgrade *report.Upgrade) string {
 	return map[report.Fate]string{
 		report.Created: "new", report.Deleted: "deleted", report.IsBroken: "broken",
-		report.WasBroken: "mended: it was broken at " + upgrade.Against + ", so nothing can be compared",
+		report.WasBroken: "fixed: it was broken at " + upgrade.Against + ", so nothing can be compared",
 	}[upgrade.Fate]
 }
 
@@ -128,7 +128,7 @@ func (p *page) details(patch report.PatchUpgrade, indent string) {
 	})
 	p.fields(patch.Shifted, indent, func(f report.Field) { p.wrapped(normal, inner, "this index led to:", show(f.Was)) })
 	p.fields(patch.Missed, indent, func(f report.Field) { p.wrapped(normal, inner, "no longer patched; it stays:", show(f.Now)) })
-	p.fields(patch.Uncompared, indent, func(f report.Field) { p.wrapped(normal, inner, "it is not known what this was:", show(f.Now)) })
+	p.fields(patch.Uncompared, indent, func(f report.Field) { p.wrapped(normal, inner, "its earlier value is not known; now:", show(f.Now)) })
 	for _, moved := range patch.Unchecked {
 		p.line(cyan, "%s%s", indent, moved.Object)
 		p.wrapped(normal, inner, moved.Was, "-> "+moved.Now+",", "and there is no schema to check the patch:", "add the CRD to schemas")
