@@ -11,7 +11,32 @@ import (
 )
 
 // build runs kustomize. It is called in the child process.
-func (r request) build(usage *limit.Usage) ([]byte, error) {
+func (r request) build(usage *limit.Usage) (output []byte, err error) {
+	files, err := r.files(usage)
+	if err != nil {
+		return nil, err
+	}
+	options := &krusty.Options{
+		Reorder: krusty.ReorderOptionNone, PluginConfig: types.DisabledPluginConfig(),
+		LoadRestrictions: types.LoadRestrictionsNone, // as in Flux; guardedFiles confines reads to the source
+	}
+	if r.AllowRemoteBases {
+		options.LoadRestrictions = types.LoadRestrictionsRootOnly
+	}
+	err = files.guarded(func() error {
+		resources, err := krusty.MakeKustomizer(options).Run(files, files.absolute)
+		if err == nil {
+			output, err = resources.AsYaml()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return output, files.chargeGrowth(len(output))
+}
+
+func (r request) files(usage *limit.Usage) (*guardedFiles, error) {
 	dir, err := r.Dir.Entry()
 	if err != nil {
 		return nil, err
@@ -20,35 +45,27 @@ func (r request) build(usage *limit.Usage) ([]byte, error) {
 	if files.dir, files.absolute, err = dir.Resolved(); err != nil {
 		return nil, dir.Failure(err)
 	}
-	output, err := files.run()
-	switch {
-	case files.refusal != nil: // kustomize wraps or swallows the file system's errors
-		return nil, files.refusal
-	case err != nil:
-		return nil, fmt.Errorf("%s: kustomize: %s", dir.Name, files.redact(err))
-	}
-	if err := usage.Growth.Spend(max(0, int64(len(output))-files.size)); err != nil {
-		return nil, dir.Failure(err)
-	}
-	return output, nil
+	return files, nil
 }
 
-func (g *guardedFiles) run() (output []byte, err error) {
+// guarded runs kustomize, and turns its errors and panics into messages that quote no input.
+func (g *guardedFiles) guarded(run func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("it crashed on this input: %v", cause)
 		}
+		if g.refusal != nil { // kustomize wraps or swallows the file system's errors
+			err = g.refusal
+		} else if err != nil {
+			err = fmt.Errorf("%s: kustomize: %s", g.dir.Name, g.redact(err))
+		}
 	}()
-	options := &krusty.Options{
-		Reorder: krusty.ReorderOptionNone, PluginConfig: types.DisabledPluginConfig(),
-		LoadRestrictions: types.LoadRestrictionsNone, // as in Flux; guardedFiles confines reads to the source
+	return run()
+}
+
+func (g *guardedFiles) chargeGrowth(output int) error {
+	if err := g.usage.Growth.Spend(max(0, int64(output)-g.size)); err != nil {
+		return g.dir.Failure(err)
 	}
-	if g.AllowRemoteBases {
-		options.LoadRestrictions = types.LoadRestrictionsRootOnly
-	}
-	resources, err := krusty.MakeKustomizer(options).Run(g, g.absolute)
-	if err != nil {
-		return nil, err
-	}
-	return resources.AsYaml()
+	return nil
 }

@@ -28,6 +28,11 @@ type guardedFiles struct {
 	size     int64
 	// refusal is the first error of the guard, which takes precedence over kustomize's.
 	refusal error
+	// generated stands in for the file at its absolute name, which need not exist.
+	generated manifest.File
+	// read names the files read so far, and encrypted is true if one of them has SOPS ciphertext.
+	read      []string
+	encrypted bool
 }
 
 func (g *guardedFiles) entry(name string) tree.Entry {
@@ -65,6 +70,9 @@ func (g *guardedFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, er
 	if err := g.checkAccess(g.entry(name)); err != nil {
 		return "", "", err
 	}
+	if name == g.generated.Name {
+		return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
+	}
 	return g.FileSystem.CleanedAbs(name)
 }
 
@@ -72,6 +80,9 @@ func (g *guardedFiles) ReadFile(name string) ([]byte, error) {
 	e := g.entry(name)
 	if err := errors.Join(g.checkAccess(e), g.usage.Files.Spend(1)); err != nil {
 		return nil, g.refuse(fmt.Errorf("%s: %w", g.dir.Name, err))
+	}
+	if name == g.generated.Name {
+		return g.inspect(e, manifest.File{Name: e.Name, Data: g.generated.Data})
 	}
 	file, err := e.Read(g.usage)
 	if errors.Is(err, limit.ErrExceeded) {
@@ -81,6 +92,8 @@ func (g *guardedFiles) ReadFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	g.size += int64(len(file.Data))
+	g.read = append(g.read, e.Name)
+	g.encrypted = g.encrypted || strings.Contains(file.Data, "ENC[AES256_GCM,")
 	return g.inspect(e, file)
 }
 

@@ -17,6 +17,7 @@ const task child.Task[request, []byte] = "patchset-kustomize"
 // ServeChild builds a kustomization and exits, if this process was started for that.
 func ServeChild() {
 	task.Serve(request.build)
+	fluxTask.Serve(fluxRequest.build)
 	postRenderTask.Serve(postRenderRequest.run)
 }
 

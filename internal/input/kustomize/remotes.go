@@ -70,9 +70,15 @@ type referenceScan struct {
 
 func (s *referenceScan) refuse(value *node.Node, what string) {
 	if !s.allowed {
-		s.problems = append(s.problems, diag.Errorf(diag.Position{File: s.file.Name, Line: value.Line()}, "%s", what).
-			WithHint("copy what it needs into the source, or pass --allow-remote-bases on the command line"))
+		s.problems = append(s.problems, diag.Errorf(diag.Position{File: s.file.Name, Line: value.Line()}, "%s", what).WithHint(remoteHint))
 	}
+}
+
+const remoteHint = "copy what it needs into the source, or pass --allow-remote-bases on the command line"
+
+// NeedsRemote reports whether a build failed because remote resources are not fetched.
+func NeedsRemote(err error) bool {
+	return slices.ContainsFunc(diag.From(err, diag.Position{}), func(problem diag.Diagnostic) bool { return problem.Hint == remoteHint })
 }
 
 func (s *referenceScan) identity(reference string) string {
