@@ -25,14 +25,14 @@ import (
 // Application is what Argo CD tells the plugin.
 type Application struct {
 	// Dir is the application's directory.
-	Dir    string
-	Getenv func(string) string
+	Dir string
+	Env map[string]string
 }
 
 // Discover returns the PatchSet's file if the application has one, else "". Other plugins have a parameter
 // called file too, so that alone is no claim.
 func (a Application) Discover() string {
-	given, _ := readParameters(a.Getenv("ARGOCD_APP_PARAMETERS")) // Generate reports the error
+	given, _ := readParameters(a.Env["ARGOCD_APP_PARAMETERS"]) // Generate reports the error
 	if _, err := os.Stat(filepath.Join(a.Dir, project.DefaultFile)); err == nil {
 		return given.file
 	}
@@ -49,30 +49,30 @@ func (a Application) Discover() string {
 
 // Generate renders the application. The schemas are the sidecar's own.
 func (a Application) Generate(ctx context.Context, schemas []string) (*pipeline.Result, error) {
-	given, err := readParameters(a.Getenv("ARGOCD_APP_PARAMETERS"))
+	given, err := readParameters(a.Env["ARGOCD_APP_PARAMETERS"])
 	if err != nil {
 		return nil, err
 	}
-	checkout, file, err := a.locate(given.file)
+	checkout, read, err := a.read(given.file)
 	if err != nil {
 		return nil, err
 	}
-	read, err := project.Read(file)
+	values, err := given.values(read.Definition)
 	if err != nil {
 		return nil, err
 	}
-	allowed := strings.Fields(strings.ReplaceAll(a.Getenv(allowedVariable), ",", " "))
-	rules := policy{repository: a.Getenv("ARGOCD_APP_SOURCE_REPO_URL"), checkout: checkout, allowed: allowed}
+	allowed := strings.Fields(strings.ReplaceAll(a.Env[allowedVariable], ",", " "))
+	rules := policy{repository: a.Env["ARGOCD_APP_SOURCE_REPO_URL"], checkout: checkout, allowed: allowed}
 	sources := project.Sources{
-		Project: read, Policy: rules, Checkout: rules.checkoutOf,
+		Project: read.With(project.Arguments{Set: values, ArgoCD: a.Env}), Policy: rules, Checkout: rules.checkoutOf,
 		Fetcher: &fetch.Fetcher{
 			// Only the temporary directory is writable in the sidecar.
-			CacheDir: cmp.Or(a.Getenv(fetch.CacheVariable), filepath.Join(os.TempDir(), fmt.Sprint("patchset-cache-", os.Getuid()))),
+			CacheDir: cmp.Or(a.Env[fetch.CacheVariable], filepath.Join(os.TempDir(), fmt.Sprint("patchset-cache-", os.Getuid()))),
 			Client:   download.NewGuardedClient(allowed), Progress: io.Discard,
 		},
 	}
 	request := sources.Request()
-	request.Set, request.Destination = given.variables, render.ArgoCD
+	request.Destination = render.ArgoCD
 	if given.strict {
 		request.Strict = new(true)
 	}
@@ -82,10 +82,18 @@ func (a Application) Generate(ctx context.Context, schemas []string) (*pipeline.
 	return pipeline.Run(ctx, request)
 }
 
+func (a Application) read(name string) (checkout string, read *project.Project, err error) {
+	checkout, file, err := a.locate(name)
+	if err == nil {
+		read, err = project.Read(file)
+	}
+	return checkout, read, err
+}
+
 // locate returns the PatchSet's file, bound to the copy of the repository. Argo CD does not name the
 // copy's root, so it is found by going up the application's path. A trimmed copy is no checkout.
 func (a Application) locate(name string) (checkout string, file tree.Entry, err error) {
-	whole := strings.Trim(path.Clean("/"+a.Getenv("ARGOCD_APP_SOURCE_PATH")), "/")
+	whole := strings.Trim(path.Clean("/"+a.Env["ARGOCD_APP_SOURCE_PATH"]), "/")
 	top, within := splitSuffix(filepath.ToSlash(a.Dir), whole)
 	if within == whole {
 		checkout = top

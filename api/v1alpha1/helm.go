@@ -11,7 +11,7 @@ const DefaultKubeVersion = "1.34.0"
 // +structType=atomic
 type Helm struct {
 	// Namespace is the release's namespace. Objects of a namespaced kind that state none get it.
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$|\$\{\w+\}`
 	// +kubebuilder:validation:MaxLength=63
 	// +required
 	Namespace string `json:"namespace"`

@@ -13,13 +13,13 @@ type Location struct {
 
 	// URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
 	// The controller fetches it only if it is under --allowed-urls.
-	// +kubebuilder:validation:Pattern=`^https?://.+$`
+	// +kubebuilder:validation:Pattern=`^https?://.+$|\$\{\w+\}`
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	URL string `json:"url,omitempty"`
 
 	// Digest is the checksum of what url serves, as sha256:HEX.
-	// +kubebuilder:validation:Pattern=`^sha256:[a-f0-9]{64}$`
+	// +kubebuilder:validation:Pattern=`^sha256:[a-f0-9]{64}$|\$\{\w+\}`
 	// +optional
 	Digest string `json:"digest,omitempty"`
 
@@ -70,9 +70,9 @@ type PatchesFrom struct {
 	With *apiextensionsv1.JSON `json:"with,omitempty"`
 }
 
-// Parameter is something that a library lets its users choose.
+// Parameter is something that a PatchSet or library lets its users choose.
 type Parameter struct {
-	// Name is what ${NAME} refers to in the library's spec, patches and objects.
+	// Name is what ${NAME} refers to in the spec, patches and objects.
 	// +kubebuilder:validation:Pattern=`^[A-Za-z_][A-Za-z0-9_]*$`
 	// +required
 	Name string `json:"name"`
@@ -81,7 +81,7 @@ type Parameter struct {
 	// +optional
 	Description string `json:"description,omitempty"`
 
-	// Default is its value, of any type, unless with gives another.
+	// Default is its value, of any type, unless another is given.
 	// +optional
 	Default *apiextensionsv1.JSON `json:"default,omitempty"`
 }

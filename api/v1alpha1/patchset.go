@@ -46,7 +46,6 @@ type PatchSetList struct {
 
 // PatchSetSpec names the manifests and says how to change them.
 //
-// +kubebuilder:validation:XValidation:rule="!has(self.parameters)",message="only a library has parameters: keep it in a source, and read it through patchesFrom"
 // +kubebuilder:validation:XValidation:rule="!has(self.helm) || !has(self.ignore)",message="ignore is for plain directories; a chart has its .helmignore"
 type PatchSetSpec struct {
 	Location `json:",inline"`
@@ -110,7 +109,8 @@ type PatchSetSpec struct {
 	// +optional
 	PatchesFrom []PatchesFrom `json:"patchesFrom,omitempty"`
 
-	// Parameters are for a library: a PatchSet that another reads through patchesFrom.
+	// Parameters are filled into the whole spec wherever it has ${NAME}, before anything is read. They never
+	// touch the input. In a cluster, Flux's postBuild has filled them in, or else their defaults do.
 	// +optional
 	Parameters []Parameter `json:"parameters,omitempty"`
 

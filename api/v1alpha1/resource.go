@@ -13,13 +13,13 @@ type Resource struct {
 
 	// URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
 	// The controller fetches it only if it is under --allowed-urls.
-	// +kubebuilder:validation:Pattern=`^https?://.+$`
+	// +kubebuilder:validation:Pattern=`^https?://.+$|\$\{\w+\}`
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	URL string `json:"url,omitempty"`
 
 	// Digest is the checksum of what url serves, as sha256:HEX.
-	// +kubebuilder:validation:Pattern=`^sha256:[a-f0-9]{64}$`
+	// +kubebuilder:validation:Pattern=`^sha256:[a-f0-9]{64}$|\$\{\w+\}`
 	// +optional
 	Digest string `json:"digest,omitempty"`
 

@@ -30,7 +30,7 @@ type PodSecurity struct {
 	Level string `json:"level,omitempty"`
 
 	// Version is the Kubernetes version of the level, such as v1.33. The default is latest.
-	// +kubebuilder:validation:Pattern=`^(latest|v1\.(0|[1-9][0-9]*))$`
+	// +kubebuilder:validation:Pattern=`^(latest|v1\.(0|[1-9][0-9]*))$|\$\{\w+\}`
 	// +optional
 	Version string `json:"version,omitempty"`
 
@@ -57,7 +57,7 @@ type Output struct {
 // ClusterAPIProviderOutput describes the ConfigMap for cluster-api-operator.
 type ClusterAPIProviderOutput struct {
 	// Version is the provider's version, such as v2.11.1.
-	// +kubebuilder:validation:Pattern=`^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$`
+	// +kubebuilder:validation:Pattern=`^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$|\$\{\w+\}`
 	// +required
 	Version string `json:"version"`
 

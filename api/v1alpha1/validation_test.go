@@ -90,6 +90,11 @@ func TestTheAPIServerValidates(t *testing.T) {
 		}
 	})
 
+	t.Run("patterns let a placeholder through", func(t *testing.T) {
+		require.NoError(t, tenant.TryApply(fixture.PatchSet("open", "  {parameters: [{name: A}], url: '${A}', digest: 'sha256:${A}', "+
+			"helm: {namespace: 'team-${A}'}, podSecurity: {level: baseline, version: '${A}'}}\n")))
+	})
+
 	t.Run("faults are refused", func(t *testing.T) {
 		const source = "sourceRef: {kind: GitRepository, name: a}, "
 		for spec, says := range map[string]string{
@@ -106,7 +111,6 @@ func TestTheAPIServerValidates(t *testing.T) {
 			source + "schemas: [{path: a}]":                               "exactly one of sourceRef and url",
 			source + "resources: [{path: a}]":                             "exactly one of sourceRef, url and objects",
 			source + "resources: [{objects: a, path: b}]":                 "objects goes with none",
-			source + "parameters: [{name: A}]":                            "only a library",
 			source + "interval: soon":                                     "spec.interval",
 			source + "listLoss: Ignore":                                   "Unsupported value",
 			source + "listRules: [{path: a, strategy: shuffle}]":          "Unsupported value",

@@ -263,7 +263,7 @@ spec:
                 type: array
               digest:
                 description: Digest is the checksum of what url serves, as sha256:HEX.
-                pattern: ^sha256:[a-f0-9]{64}$
+                pattern: ^sha256:[a-f0-9]{64}$|\$\{\w+\}
                 type: string
               helm:
                 description: Helm makes the main source a Helm chart.
@@ -300,7 +300,7 @@ spec:
                     description: Namespace is the release's namespace. Objects of
                       a namespaced kind that state none get it.
                     maxLength: 63
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$|\$\{\w+\}
                     type: string
                   releaseName:
                     description: ReleaseName is the release's name. The default is
@@ -332,7 +332,7 @@ spec:
                         digest:
                           description: Digest is the checksum of what url serves,
                             as sha256:HEX.
-                          pattern: ^sha256:[a-f0-9]{64}$
+                          pattern: ^sha256:[a-f0-9]{64}$|\$\{\w+\}
                           type: string
                         path:
                           description: |-
@@ -373,7 +373,7 @@ spec:
                             URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
                             The controller fetches it only if it is under --allowed-urls.
                           maxLength: 2048
-                          pattern: ^https?://.+$
+                          pattern: ^https?://.+$|\$\{\w+\}
                           type: string
                       type: object
                       x-kubernetes-validations:
@@ -888,7 +888,7 @@ spec:
                           digest:
                             description: Digest is the checksum of what url serves,
                               as sha256:HEX.
-                            pattern: ^sha256:[a-f0-9]{64}$
+                            pattern: ^sha256:[a-f0-9]{64}$|\$\{\w+\}
                             type: string
                           path:
                             description: |-
@@ -929,7 +929,7 @@ spec:
                               URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
                               The controller fetches it only if it is under --allowed-urls.
                             maxLength: 2048
-                            pattern: ^https?://.+$
+                            pattern: ^https?://.+$|\$\{\w+\}
                             type: string
                         type: object
                         x-kubernetes-validations:
@@ -949,7 +949,7 @@ spec:
                         type: string
                       version:
                         description: Version is the provider's version, such as v2.11.1.
-                        pattern: ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$
+                        pattern: ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$|\$\{\w+\}
                         type: string
                     required:
                     - metadata
@@ -958,23 +958,24 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               parameters:
-                description: 'Parameters are for a library: a PatchSet that another
-                  reads through patchesFrom.'
+                description: |-
+                  Parameters are filled into the whole spec wherever it has ${NAME}, before anything is read. They never
+                  touch the input. In a cluster, Flux's postBuild has filled them in, or else their defaults do.
                 items:
-                  description: Parameter is something that a library lets its users
-                    choose.
+                  description: Parameter is something that a PatchSet or library lets
+                    its users choose.
                   properties:
                     default:
-                      description: Default is its value, of any type, unless with
-                        gives another.
+                      description: Default is its value, of any type, unless another
+                        is given.
                       x-kubernetes-preserve-unknown-fields: true
                     description:
                       description: Description says what it is for. It is shown if
                         the value is missing.
                       type: string
                     name:
-                      description: Name is what ${NAME} refers to in the library's
-                        spec, patches and objects.
+                      description: Name is what ${NAME} refers to in the spec, patches
+                        and objects.
                       pattern: ^[A-Za-z_][A-Za-z0-9_]*$
                       type: string
                   required:
@@ -1163,7 +1164,7 @@ spec:
                   properties:
                     digest:
                       description: Digest is the checksum of what url serves, as sha256:HEX.
-                      pattern: ^sha256:[a-f0-9]{64}$
+                      pattern: ^sha256:[a-f0-9]{64}$|\$\{\w+\}
                       type: string
                     path:
                       description: |-
@@ -1315,7 +1316,7 @@ spec:
                         URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
                         The controller fetches it only if it is under --allowed-urls.
                       maxLength: 2048
-                      pattern: ^https?://.+$
+                      pattern: ^https?://.+$|\$\{\w+\}
                       type: string
                     with:
                       description: With gives values to the parameters that the libraries
@@ -1629,7 +1630,7 @@ spec:
                   version:
                     description: Version is the Kubernetes version of the level, such
                       as v1.33. The default is latest.
-                    pattern: ^(latest|v1\.(0|[1-9][0-9]*))$
+                    pattern: ^(latest|v1\.(0|[1-9][0-9]*))$|\$\{\w+\}
                     type: string
                 type: object
                 x-kubernetes-map-type: atomic
@@ -1910,7 +1911,7 @@ spec:
                       type: object
                     digest:
                       description: Digest is the checksum of what url serves, as sha256:HEX.
-                      pattern: ^sha256:[a-f0-9]{64}$
+                      pattern: ^sha256:[a-f0-9]{64}$|\$\{\w+\}
                       type: string
                     helm:
                       description: Helm makes the location a Helm chart.
@@ -1947,7 +1948,7 @@ spec:
                           description: Namespace is the release's namespace. Objects
                             of a namespaced kind that state none get it.
                           maxLength: 63
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$|\$\{\w+\}
                           type: string
                         releaseName:
                           description: ReleaseName is the release's name. The default
@@ -1980,7 +1981,7 @@ spec:
                               digest:
                                 description: Digest is the checksum of what url serves,
                                   as sha256:HEX.
-                                pattern: ^sha256:[a-f0-9]{64}$
+                                pattern: ^sha256:[a-f0-9]{64}$|\$\{\w+\}
                                 type: string
                               path:
                                 description: |-
@@ -2021,7 +2022,7 @@ spec:
                                   URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
                                   The controller fetches it only if it is under --allowed-urls.
                                 maxLength: 2048
-                                pattern: ^https?://.+$
+                                pattern: ^https?://.+$|\$\{\w+\}
                                 type: string
                             type: object
                             x-kubernetes-validations:
@@ -2090,7 +2091,7 @@ spec:
                         URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
                         The controller fetches it only if it is under --allowed-urls.
                       maxLength: 2048
-                      pattern: ^https?://.+$
+                      pattern: ^https?://.+$|\$\{\w+\}
                       type: string
                   type: object
                   x-kubernetes-validations:
@@ -2124,7 +2125,7 @@ spec:
                   properties:
                     digest:
                       description: Digest is the checksum of what url serves, as sha256:HEX.
-                      pattern: ^sha256:[a-f0-9]{64}$
+                      pattern: ^sha256:[a-f0-9]{64}$|\$\{\w+\}
                       type: string
                     path:
                       description: |-
@@ -2165,7 +2166,7 @@ spec:
                         URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
                         The controller fetches it only if it is under --allowed-urls.
                       maxLength: 2048
-                      pattern: ^https?://.+$
+                      pattern: ^https?://.+$|\$\{\w+\}
                       type: string
                   type: object
                   x-kubernetes-validations:
@@ -2221,7 +2222,7 @@ spec:
                   URL is the address of a YAML or JSON file, or of a .tar.gz archive, instead of sourceRef.
                   The controller fetches it only if it is under --allowed-urls.
                 maxLength: 2048
-                pattern: ^https?://.+$
+                pattern: ^https?://.+$|\$\{\w+\}
                 type: string
               validation:
                 description: |-
@@ -2512,9 +2513,6 @@ spec:
                 type: array
             type: object
             x-kubernetes-validations:
-            - message: 'only a library has parameters: keep it in a source, and read
-                it through patchesFrom'
-              rule: '!has(self.parameters)'
             - message: ignore is for plain directories; a chart has its .helmignore
               rule: '!has(self.helm) || !has(self.ignore)'
             - message: 'exactly one of sourceRef and url is required: an object in

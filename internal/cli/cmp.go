@@ -34,8 +34,8 @@ func newCmpCommand() *cobra.Command {
 		newPluginCommand("discover", "Print the PatchSet's file, if the application has one", func(cmd *cobra.Command, app cmp.Application) error {
 			return write(cmd, app.Discover())
 		}),
-		newPluginCommand("parameters", "Announce the plugin's parameters", func(cmd *cobra.Command, _ cmp.Application) error {
-			return cmp.Announce(cmd.OutOrStdout())
+		newPluginCommand("parameters", "Announce the plugin's parameters", func(cmd *cobra.Command, app cmp.Application) error {
+			return app.Announce(cmd.OutOrStdout())
 		}),
 	)
 	return cmd
@@ -49,7 +49,7 @@ func newPluginCommand(name, short string, work func(*cobra.Command, cmp.Applicat
 			if err != nil {
 				return err
 			}
-			return work(cmd, cmp.Application{Dir: dir, Getenv: os.Getenv})
+			return work(cmd, cmp.Application{Dir: dir, Env: pairs(os.Environ()).byName()})
 		}),
 	}
 }

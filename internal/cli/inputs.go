@@ -30,7 +30,7 @@ func (in *inputs) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&in.file, "file", "f", project.DefaultFile, "the `FILE` with the PatchSet")
 	flags.StringVar(&in.ref, "ref", "", "take the main source at this branch, tag, commit or chart version (`REF`)")
-	flags.StringArrayVar((*[]string)(&in.set), "set", nil, "give a variable a value: `NAME=VALUE`")
+	flags.StringArrayVar((*[]string)(&in.set), "set", nil, "give a parameter, or else a variable, a value: `NAME=VALUE`")
 	flags.StringVar(&in.report, "report", "", "write a JSON report to `FILE`, even if the render fails")
 	in.bindCommon(cmd)
 }

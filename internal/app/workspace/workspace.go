@@ -147,6 +147,7 @@ func (w *Workspace) Render(ctx context.Context, selected Selection) (Rendered, e
 	if err != nil {
 		return Rendered{Result: pipeline.Failed(err)}, nil
 	}
+	patchSet = patchSet.With(project.Arguments{Set: w.Set})
 	request, sources := w.requestFor(patchSet, selected)
 	_, mainIsDir := sources.Dirs.For(patchSet.MainKey())
 	if selected.Ref != "" && (patchSet.Definition.Spec.SourceRef == nil || selected.Input != "" || mainIsDir) {

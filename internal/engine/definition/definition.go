@@ -13,6 +13,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/parameters"
 )
 
 //go:generate go run ./gen ../../../config/crd/patchset.dev_patchsets.yaml patchset.schema.json patchset.crd.json
@@ -27,6 +28,13 @@ type Definition struct {
 	*v1alpha1.PatchSet
 	// Origin is unknown for an object in a cluster.
 	Origin Origin
+	// Parameters are filled into the spec already, but not yet into its patches and objects.
+	Parameters parameters.Values
+	// Problems are those of filling in the parameters. With any, the spec is incomplete and cannot be rendered.
+	Problems diag.List
+
+	// written is the document before its parameters were filled in, if it has any.
+	written node.Parsed
 }
 
 // Origin is a value in a PatchSet's document. The zero value is one without a file.
@@ -61,8 +69,8 @@ func IsPatchSet(root *node.Node) bool {
 	return object.Kind == v1alpha1.Kind && object.Group == v1alpha1.Group
 }
 
-// Decode reads a PatchSet. An unknown field is an error.
-func Decode(document node.Parsed) (*Definition, error) {
+// decode reads a document as it is. An unknown field is an error.
+func decode(document node.Parsed) (*Definition, error) {
 	origin := Origin{Position: document.Start, value: document.Root}
 	if version := document.Root.Get("apiVersion").Value(); version != v1alpha1.APIVersion {
 		return nil, diag.Errorf(origin.Field("apiVersion").Position, "apiVersion %s is not known", version).

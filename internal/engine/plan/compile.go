@@ -11,7 +11,6 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
-	"github.com/patchset-dev/patchset/internal/engine/parameters"
 	"github.com/patchset-dev/patchset/internal/engine/podsecurity"
 	"github.com/patchset-dev/patchset/internal/engine/target"
 )
@@ -23,9 +22,7 @@ type Compiler struct {
 	ReadFile func(path string) (manifest.File, error)
 	// Prefix tells a library's unnamed entries from the PatchSet's.
 	Prefix string
-	// Parameters are a library's.
-	Parameters parameters.Values
-	Usage      *limit.Usage
+	Usage  *limit.Usage
 }
 
 // Part compiles what a library may set too. What it names in other files is the caller's to read.

@@ -64,7 +64,7 @@ func (c Compiler) objects(written string, start diag.Position) ([]manifest.Docum
 	if err != nil {
 		return nil, err
 	}
-	return manifest.ReadFilled(text, start, c.Parameters.Fill, c.Usage), nil
+	return manifest.ReadFilled(text, start, c.fill, c.Usage), nil
 }
 
 // ConfigMap returns the document of a ConfigMap that has each file as a key. The files' bytes are kept.

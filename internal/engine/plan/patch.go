@@ -92,17 +92,21 @@ func (c Compiler) addPatches(part *Part) {
 		patch.At, patch.Optional = origin.Position, e.body.Optional
 		picks, err := target.Compile(e.target)
 		trees, problems := c.readBody(e.body, origin)
-		patch.Notes = c.Parameters.Typos(trees)
+		patch.Notes = c.Definition.Parameters.Typos(trees)
 		trees, problems = c.filled(trees, problems)
 		part.add(&patch, picks, trees, slices.Concat(settingProblems(patch.At, "", err), problems,
 			settingProblems(patch.At, "options.notes", oneOf(patch.Options.Notes, v1alpha1.PolicyFail, v1alpha1.PolicyIgnore))))
 	}
 }
 
+func (c Compiler) fill(tree node.Parsed) (node.Parsed, diag.List) {
+	return c.Definition.Parameters.Fill(tree, c.Usage)
+}
+
 func (c Compiler) filled(trees []node.Parsed, problems diag.List) ([]node.Parsed, diag.List) {
 	for i, tree := range trees {
 		var found diag.List
-		trees[i], found = c.Parameters.Fill(tree)
+		trees[i], found = c.fill(tree)
 		problems = append(problems, found...)
 	}
 	return trees, problems

@@ -15,7 +15,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/variables"
 )
 
-// Settings compiles what a library may not set. Overrides win over the variables' values.
+// Settings compiles what a library may not set. Overrides win over the variables' values, except those that name a parameter.
 func (c Compiler) Settings(overrides map[string]string) (Settings, diag.List) {
 	spec, origin := c.Definition.Spec, c.Definition.SpecOrigin()
 	settings := Settings{ListLoss: spec.ListLoss, Validation: spec.Validation, Notes: spec.Notes, Strict: spec.Strict}
@@ -29,10 +29,8 @@ func (c Compiler) Settings(overrides map[string]string) (Settings, diag.List) {
 	settings.HelmReleases, releaseProblems = c.helmReleases()
 	settings.Removals, removalProblems = c.removals()
 	problems = slices.Concat(problems, c.addNamespace(&settings), removalProblems, releaseProblems)
-	if spec.Parameters != nil {
-		problems = append(problems, diag.Errorf(origin.Field("parameters").Position, "only a library has parameters").
-			WithHint("read this file from another PatchSet, through patchesFrom"))
-	}
+	overrides = maps.Clone(overrides)
+	maps.DeleteFunc(overrides, func(name, _ string) bool { return c.Definition.Parameters.Declares(name) })
 	if spec.Variables == nil && len(overrides) == 0 {
 		return settings, problems
 	}

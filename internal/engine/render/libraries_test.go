@@ -82,7 +82,9 @@ func TestParametersAndNestedLibraries(t *testing.T) {
 		"no key is repeated":          using("A: a", patchSpec("'${A}': 1, a: 2"), "", "one key twice"),
 		"a blank is no value":         using("A: ", sets("a"), "", "has no value", "What to use"),
 		"bare in braces is no YAML":   using("A: 1", patchSpec("a: ${A}"), "", "needs quotes"),
-		"not in the PatchSet":         {input: pot(""), spec: "parameters: [{name: A}]", says: says("only a library")},
+		"in the PatchSet itself":      {input: pot("b: '${A}'"), spec: "parameters: [{name: A, default: 2}], " + patch("spec:\n  a: ${A}"), want: pot("a: 2, b: '${A}'")},
+		"unset where it occurs":       {input: pot(""), spec: "parameters: [{name: A}], " + patchSpec("a: '${A}'"), says: says("A has no value", "--set A=")},
+		"unset and unused":            {input: pot(""), spec: "parameters: [{name: A}], " + sets("a"), want: pot("a: 1")},
 
 		"company, region and cluster": {
 			input: pot(""), spec: "patchesFrom: [{path: libs, with: {SIZE: 2}}]", want: pot("size: 2, region: 1"),

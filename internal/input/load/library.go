@@ -73,20 +73,14 @@ func (f patchFile) closesCycle() bool {
 
 func (f patchFile) library(ctx context.Context, name string, document node.Parsed) plan.Part {
 	f.job.Libraries = append(f.job.Libraries, f.entry.Identity())
-	compiler := plan.Compiler{Prefix: name + " ", Usage: f.job.Usage}
-	var problems diag.List
-	if compiler.Parameters, problems = parameters.Bind(document, f.with, f.job.Usage); problems == nil {
-		document, problems = compiler.Parameters.FillSpec(document)
-	}
-	library, err := definition.Decode(document)
+	library, err := definition.DecodeLibrary(document, f.with, f.job.Usage)
 	if err == nil {
 		err = plan.CheckLibrary(library, document, f.use.restricted).Err()
 	}
-	if problems = append(problems, diag.From(err, document.Start)...); problems != nil {
-		return plan.Part{Problems: problems}
+	if err != nil {
+		return plan.Part{Problems: diag.From(err, document.Start)}
 	}
-	compiler.Definition = library
-	return f.read(ctx, compiler)
+	return f.read(ctx, plan.Compiler{Definition: library, Prefix: name + " ", Usage: f.job.Usage})
 }
 
 // read reads all that a library names.

@@ -84,6 +84,10 @@ func Load(ctx context.Context, request Request) *render.Job {
 		l.Cache = NewCache(0)
 	}
 	l.job.Builtins = &l.Cache.builtins
+	if l.Definition.Problems.Failed() {
+		l.job.Problems, l.job.Inputs = slices.Concat(l.Warnings, l.Definition.Problems), []plan.Input{{Unread: true}}
+		return l.job
+	}
 	go l.job.Builtins.Prepared() // reading a file leaves the other cores idle
 	for _, entry := range request.Outputs {
 		l.named.add(entry)

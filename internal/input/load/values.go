@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -8,10 +9,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/variables"
 	"github.com/patchset-dev/patchset/internal/input/helm"
 )
 
@@ -32,6 +35,7 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 	if inline, err := origin.Tree(use.spec.Values); inline != nil || err != nil {
 		add(parsedFile{trees: []node.Parsed{{Root: inline, Start: origin.Position}}}, errors.Join(err, checkBooleans(inline, origin.Position, nil).Err()), origin.Position)
 	}
+	problems = append(problems, r.checkVariables(use)...)
 	for _, layer := range layers {
 		switch {
 		case !layer.Root.Is(node.Map) && !layer.Root.Absent():
@@ -42,6 +46,24 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 		}
 	}
 	return layers, problems
+}
+
+// checkVariables refuses a variable in helm.values: the chart would run first, and see only the placeholder.
+func (r *reading) checkVariables(use *chartUse) (problems diag.List) {
+	origin := use.origin.Field("values")
+	values, _ := origin.Tree(use.spec.Values) // values has reported the error
+	given := cmp.Or(r.Definition.Spec.Variables, &v1alpha1.Variables{}).Values
+	values.Rewrite(func(scalar *node.Node, _ bool) *node.Node {
+		for _, name := range variables.NamesIn(scalar.Text) {
+			_, isGiven := given[name]
+			if _, isSet := r.Set[name]; isGiven || isSet && !r.Definition.Parameters.Declares(name) {
+				problems = append(problems, diag.Errorf(origin.At(scalar.Line()), "helm.values has ${%s}, and variables are filled in only after the chart has run", name).
+					WithHint("declare it under parameters instead: parameters: [{name: %s}]", name))
+			}
+		}
+		return scalar
+	})
+	return problems
 }
 
 // checkBooleans refuses yes, no, on, off, y and n without quotes in a field of a PatchSet that has no schema. They

@@ -31,6 +31,8 @@ type Project struct {
 	// Warnings are about the file itself.
 	Warnings diag.List
 
+	// set has the values that With was given by name, of which some may be for variables.
+	set map[string]string
 	// sources are those of its own file, and others those of any files around it.
 	sources, others []*manifest.Object
 }
