@@ -6,7 +6,6 @@ import (
 	"errors"
 	"iter"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"text/template"
@@ -38,7 +37,7 @@ type templater struct {
 func newTemplater(request Request) (*templater, error) {
 	t := &templater{Request: request, knownSamples: map[string][]any{}}
 	if err := t.load(); err != nil {
-		return nil, diag.From(err, t.metadataPosition())
+		return nil, diag.From(err, t.Chart.MetadataPosition())
 	}
 	if err := t.mergeValues(); err != nil {
 		return nil, err
@@ -55,11 +54,7 @@ func newTemplater(request Request) (*templater, error) {
 	if err == nil {
 		t.capabilities, err = t.newCapabilities()
 	}
-	return t, diag.From(err, t.metadataPosition()).Err()
-}
-
-func (t *templater) metadataPosition() diag.Position {
-	return diag.Position{File: path.Join(t.Chart.Name, MetadataFile)}
+	return t, diag.From(err, t.Chart.MetadataPosition()).Err()
 }
 
 func (t *templater) load() (err error) {
@@ -104,7 +99,7 @@ func checkDependencies(top *chart.Chart, atAnyDepth bool) error {
 		}
 		if len(missing) > 0 {
 			return diag.Errorf(diag.Position{}, "the chart %s depends on what is not in its charts/: %s", each.Name(), diag.Join(missing)).
-				WithHint("no dependency is fetched: run helm dependency build and keep the result, or use the packaged chart")
+				WithHint("put it there, or give it a repository; none is fetched for a subchart in charts/ or for standard input")
 		}
 		if !atAnyDepth {
 			break

@@ -61,13 +61,6 @@ func (r *reading) chartAt(ctx context.Context, root tree.Entry, use *chartUse) (
 	return r.template(ctx, chart, use)
 }
 
-// readChart reads the chart in a directory or file. It may be called concurrently.
-func (r *reading) readChart(_ context.Context, root tree.Entry, mayBeUnpacked bool) (*helm.Chart, error) {
-	return produce(r, root, fmt.Sprint("chart ", mayBeUnpacked), func(usage *limit.Usage) (*helm.Chart, error) {
-		return helm.Read(root, mayBeUnpacked, usage)
-	}).chargedTo(r, root)
-}
-
 // templated is what a chart gave, scanned. Renders share it.
 type templated struct {
 	helm.Result

@@ -41,6 +41,8 @@ type Request struct {
 	Warnings     diag.List
 	Resolve      Resolver
 	ResolveChart ChartResolver
+	// ResolveDependency is nil where no dependency of a chart may be fetched.
+	ResolveDependency DependencyResolver
 
 	// Main is optional.
 	Main StandIn

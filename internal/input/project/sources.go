@@ -47,7 +47,10 @@ type Sources struct {
 
 // Request returns the request that renders the project.
 func (s *Sources) Request() load.Request {
-	return load.Request{Definition: s.Definition, File: &s.File, Resolve: s.resolve, ResolveChart: s.resolveChart, Warnings: s.Warnings, Set: s.set}
+	return load.Request{
+		Definition: s.Definition, File: &s.File, Warnings: s.Warnings, Set: s.set,
+		Resolve: s.resolve, ResolveChart: s.resolveChart, ResolveDependency: s.resolveDependency,
+	}
 }
 
 // CheckDirs warns of directories that stand in for no source of the project, or for several.
