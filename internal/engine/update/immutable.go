@@ -14,12 +14,12 @@ import (
 // on a value that the cluster chose, such as an allocated IP address, the update passes.
 var immutableFields = map[string][]rule{
 	"/ConfigMap":             {whileImmutable("data", "binaryData")},
-	"/Node":                  {immutableIfStated("spec.podCIDR", "spec.podCIDRs"), immutableOnceSet("spec.providerID")},
+	"/Node":                  {immutableIfStated("spec.podCIDR"), immutableOnceSet("spec.providerID")},
 	"/PersistentVolume":      {volumeSource, immutableOnceSet("spec.nodeAffinity")},
 	"/PersistentVolumeClaim": {claimSpec},
 	"/Pod":                   {podSpec},
 	"/ResourceQuota":         {quotaScopes},
-	"/Secret":                {immutable("type"), whileImmutable("data")},
+	"/Secret":                {immutable("type"), keepStringData, whileImmutable("data")},
 	"/Service":               {serviceAddresses, loadBalancer},
 
 	"apps/ControllerRevision": {immutable("data")},
@@ -61,6 +61,21 @@ func whileImmutable(fields ...string) rule {
 			immutable(fields...)(c)
 		}
 	}
+}
+
+// keepStringData allows for a key that only leaves stringData. Applying that does not remove it from data.
+func keepStringData(c *comparison) {
+	data := c.updated.Get("data")
+	if data.IsUnresolved() {
+		return
+	}
+	kept, old := data.Edit(), c.old.Get("data").Edit()
+	for _, name := range c.oldManifest.Get("stringData").Names() {
+		if kept.Field(name).Value == nil {
+			kept.Set(node.NewField(name, old.Field(name).Value))
+		}
+	}
+	c.updated = c.updated.With("data", kept.Node())
 }
 
 func volumeSource(c *comparison) {
