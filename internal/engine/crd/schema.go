@@ -70,9 +70,10 @@ func (s *Schema) repair(schema *node.Node, inChoice bool) *node.Node {
 	}
 	var fields []node.Field
 	for _, field := range schema.Fields {
+		if field.Name == "description" || field.Name == "additionalProperties" && field.Value.Value() == "false" {
+			continue // pruning finds unknown fields, and names them
+		}
 		switch field.Name {
-		case "description":
-			continue
 		case "properties":
 			properties := field.Value.Edit()
 			for _, property := range field.Value.Entries() {

@@ -58,10 +58,13 @@ func TestOneFaultGivesOneError(t *testing.T) {
 	}
 }
 
-func TestAFaultOfUpstreamHidesNoRule(t *testing.T) {
+func TestFaultsOfUpstream(t *testing.T) {
 	r := judged(bounds+", b: {type: string, enum: [x]}", "a: {low: 11}", "low must not pass high")
 	r.input = pot("b: z")
-	check(t, map[string]rule{"the server would stop at the enum": r})
+	const door = "a: {type: object, properties: {b: {}, c: {}, d: {}}, oneOf: [{required: [b]}, {required: [c]}]}"
+	beside := judged(door, "a: {d: 1}")
+	beside.input, beside.want = pot("a: {b: 1, c: 1}"), pot("a: {b: 1, c: 1, d: 1}")
+	check(t, map[string]rule{"the server would stop at the enum": r, "a patch beside it is not blamed": beside})
 }
 
 func TestFaultyCRDs(t *testing.T) {

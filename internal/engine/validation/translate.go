@@ -51,7 +51,13 @@ func (t translator) faults(errs crd.Errors) []Fault {
 
 func (t translator) locate(path string) location { return locate(t.root, t.schema, path) }
 
-func (t translator) show(at location) string { return change.Show(t.object, at.Path, at.Value) }
+// show names no map or list by its content, so that a fault in one stays the same when a patch changes another part of it.
+func (t translator) show(at location) string {
+	if !at.Value.IsScalar() {
+		return "this"
+	}
+	return change.Show(t.object, at.Path, at.Value)
+}
 
 func (at location) fault(hint, format string, args ...any) Fault {
 	return Fault{Path: at.Path, Line: at.Value.Line(), Message: fmt.Sprintf(format, args...), Hint: hint, Kind: format}
@@ -216,7 +222,7 @@ func (t translator) invalidValue(at location, err *field.Error) Fault {
 
 // duplicate reports an item that a set, or a list of type map, has twice.
 func (t translator) duplicate(item location) Fault {
-	identity := t.show(item)
+	identity := change.Show(t.object, item.Path, item.Value)
 	if item.Value.Is(node.Map) && item.parent.Get("x-kubernetes-list-map-keys") != nil {
 		identity = item.Path.Last().Name
 	}

@@ -45,6 +45,7 @@ func run(crdFile, editorFile, validationFile string) error {
 	patchSet.Properties["apiVersion"], patchSet.Properties["kind"] = constant(v1alpha1.APIVersion), constant(v1alpha1.Kind)
 	patchSet.Properties["status"] = props{Type: "object", XPreserveUnknownFields: new(true)}
 	validated := transform(*patchSet.DeepCopy(), forValidation)
+	validated.Required = nil // the command line can supply all that a spec would
 	patchSet.Properties["status"] = props{Type: "object"}
 	return errors.Join(write(validationFile, validated), write(editorFile, fileSchema{
 		Schema: "http://json-schema.org/draft-07/schema#",
