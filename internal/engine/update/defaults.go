@@ -131,24 +131,31 @@ func withPodDefaults(pod *node.Node) *node.Node {
 	}
 	spec = withDefault(withServiceAccountName(spec), "serviceAccountName", node.NewString("default"))
 	spec = withDefault(spec, "enableServiceLinks", node.NewBool(true))
-	usesHostNetwork := spec.Get("hostNetwork").IsTrue()
 	for _, list := range containerLists {
-		spec = mapItems(spec, list, func(_ int, container *node.Node) *node.Node {
-			for _, limit := range container.Get("resources", "limits").Entries() {
-				resources := container.Get("resources")
-				if !resources.Get("requests").IsUnresolved() {
-					container = container.With("resources", resources.With("requests", withDefault(resources.Get("requests"), limit.Name, limit.Value)))
-				}
-			}
-			if !usesHostNetwork {
-				return container
-			}
-			return mapItems(container, "ports", func(_ int, port *node.Node) *node.Node {
-				return port.With("hostPort", cmp.Or(port.Get("hostPort"), port.Get("containerPort")))
-			})
-		})
+		spec = mapItems(spec, list, withRequestsFromLimits)
+		if spec.Get("hostNetwork").IsTrue() {
+			spec = mapItems(spec, list, withHostPorts)
+		}
 	}
 	return pod.With("spec", spec)
+}
+
+func withRequestsFromLimits(_ int, container *node.Node) *node.Node {
+	resources := container.Get("resources")
+	requests := resources.Get("requests")
+	if requests.IsUnresolved() || len(resources.Get("limits").Entries()) == 0 {
+		return container
+	}
+	for _, limit := range resources.Get("limits").Entries() {
+		requests = withDefault(requests, limit.Name, limit.Value)
+	}
+	return container.With("resources", resources.With("requests", requests))
+}
+
+func withHostPorts(_ int, container *node.Node) *node.Node {
+	return mapItems(container, "ports", func(_ int, port *node.Node) *node.Node {
+		return port.With("hostPort", cmp.Or(port.Get("hostPort"), port.Get("containerPort")))
+	})
 }
 
 var containerLists = []string{"containers", "initContainers"}
