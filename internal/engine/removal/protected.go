@@ -18,6 +18,11 @@ func isProtectedByDefault(object *manifest.Object) bool {
 		"postgresql.cnpg.io/Cluster", "kafka.strimzi.io/Kafka", "kafka.strimzi.io/KafkaNodePool", "kafka.strimzi.io/KafkaTopic":
 		return true
 	}
+	return HelmKeeps(object)
+}
+
+// HelmKeeps reports whether Helm leaves the object in the cluster when its chart drops it.
+func HelmKeeps(object *manifest.Object) bool {
 	return strings.EqualFold(strings.TrimSpace(object.Annotations.Get("helm.sh/resource-policy").Value()), "keep")
 }
 

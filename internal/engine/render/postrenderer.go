@@ -39,10 +39,12 @@ func (r *renderer) writePostRenderers() {
 	}
 	for _, templated := range r.Releases {
 		renderer := p.postRendererOf(templated, histories[templated])
-		p.edit(positions[templated.ID], renderer.AddTo)
-		if source, pin := renderer.VersionPin(); source != nil {
-			p.edit(positions[source.ID], pin)
+		if owner, pin := renderer.VersionPin(); owner != nil {
+			p.edit(positions[owner.ID], pin)
 		}
+		history := r.Objects[positions[templated.ID]]
+		history.withoutPostRenderer = history.Final
+		p.edit(positions[templated.ID], renderer.AddTo)
 		if renderer.Entry != nil {
 			r.PostRenderers = append(r.PostRenderers, renderer)
 		}

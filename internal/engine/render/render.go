@@ -70,7 +70,7 @@ func Render(ctx context.Context, job *Job) *Result {
 
 func newRenderer(job *Job) *renderer {
 	return &renderer{
-		Job: job, Result: Result{Provider: job.Provider, Guard: job.Removals, helmReleases: job.HelmReleases},
+		Job: job, Result: Result{Provider: job.Provider, Guard: job.Removals, helmReleases: job.HelmReleases, secretValues: secretValuesOf(job.Releases)},
 		usedRules: map[*merge.Rule]bool{}, notePolicies: map[*diag.Step]v1alpha1.Policy{},
 	}
 }
@@ -103,6 +103,7 @@ func (r *renderer) report(problems ...diag.Diagnostic) {
 		if r.stopped {
 			return
 		}
+		problem.Field, problem.Message, problem.Hint = r.HideSecrets(problem.Field), r.HideSecrets(problem.Message), r.HideSecrets(problem.Hint)
 		if problem.Severity == diag.Note {
 			r.note(problem)
 			continue

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
@@ -44,6 +45,7 @@ type Result struct {
 	helmReleases *plan.HelmReleases
 	// valuesConfigMaps has the names of the ConfigMaps that those releases read values from.
 	valuesConfigMaps map[string]bool
+	secretValues     *strings.Replacer
 	// scopes has the schema.Scope of each kind that Identify was asked about, since a cluster may have to be asked.
 	scopes sync.Map
 }
@@ -71,6 +73,8 @@ type History struct {
 	// Release is set for an object that a HelmRelease would install, and that is therefore not output itself.
 	Release *release.Templated
 	member  *release.Member
+	// withoutPostRenderer is set for a HelmRelease that was patched inside.
+	withoutPostRenderer *manifest.Object
 	// fromResources is false for an object of the main source.
 	fromResources bool
 	// chart is set if one gave the object.

@@ -23,7 +23,9 @@ func (r *Report) AddDiffs(result *render.Result) error {
 		if history.Changed() {
 			before, after, err := roots(history.Before(), history.Final)
 			if err == nil {
-				r.Objects[i].Diff, err = diff(history.Masked(), before, after, false)
+				var hunks Hunks
+				hunks, err = diff(history.Masked(), before, after, false)
+				r.Objects[i].Diff = Hunks(result.HideSecrets(string(hunks)))
 			}
 			if err != nil {
 				return err

@@ -27,7 +27,9 @@ type Image struct {
 // ImageUse is a field in which an image occurs.
 type ImageUse struct {
 	Object manifest.ID `json:"object"`
-	Path   change.Path `json:"path"`
+	// Release names the HelmRelease that installs the object, if one does.
+	Release string      `json:"release,omitempty"`
+	Path    change.Path `json:"path"`
 	// Upstream is the image that the field had in the input, if any.
 	Upstream string `json:"upstream,omitempty"`
 }
@@ -35,7 +37,7 @@ type ImageUse struct {
 // foundImage is one occurrence of an image in the output.
 type foundImage struct {
 	image.Use
-	object   manifest.ID
+	history  *render.History
 	upstream string
 }
 
@@ -43,7 +45,7 @@ type foundImage struct {
 func ImagesOf(result *render.Result) (*Images, error) {
 	var found []foundImage
 	for _, history := range result.Objects {
-		if history.Final != nil && !history.Final.IsCRD() {
+		if history.Final != nil && !history.Final.IsCRD() && !result.HoldsValues(history.Final) {
 			own, err := imagesIn(result, history)
 			if err != nil {
 				return nil, err
@@ -54,7 +56,7 @@ func ImagesOf(result *render.Result) (*Images, error) {
 	uses := map[string][]ImageUse{}
 	for _, each := range found {
 		if !each.isMarker() {
-			uses[each.Image] = append(uses[each.Image], ImageUse{Object: each.object, Path: each.Path, Upstream: each.upstream})
+			uses[each.Image] = append(uses[each.Image], ImageUse{Object: each.history.ID(), Release: each.history.ReleaseLabel(), Path: each.Path, Upstream: each.upstream})
 		}
 	}
 	list := &Images{Version: FormatVersion, Images: []Image{}}
@@ -86,7 +88,7 @@ func imagesIn(result *render.Result, history *render.History) ([]foundImage, err
 	}
 	var found []foundImage
 	for _, use := range now {
-		each := foundImage{Use: use, object: history.ID()}
+		each := foundImage{Use: use, history: history}
 		if queue := upstream[use.Path.String()]; len(queue) > 0 {
 			each.upstream, upstream[use.Path.String()] = queue[0], queue[1:]
 		}

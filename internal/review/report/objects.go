@@ -10,6 +10,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/privilege"
+	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/engine/update"
@@ -19,7 +20,9 @@ import (
 // ObjectUpgrade is an object that the other version adds, changes or removes.
 type ObjectUpgrade struct {
 	manifest.ID
-	State State `json:"state"`
+	// Release names the HelmRelease that installs the object, if one does.
+	Release string `json:"release,omitempty"`
+	State   State  `json:"state"`
 	// Destructive is true for the removal of an object that the guard protects.
 	Destructive bool `json:"destructive,omitempty"`
 	// Immutable are changed fields that Kubernetes does not let an update change.
@@ -29,6 +32,9 @@ type ObjectUpgrade struct {
 	Schema *update.SchemaChange `json:"schema,omitempty"`
 }
 
+// String names the object, and its release.
+func (o ObjectUpgrade) String() string { return withRelease(o.ID, o.Release) }
+
 // comparison compares the objects of two renders.
 type comparison struct {
 	*Upgrade
@@ -36,6 +42,8 @@ type comparison struct {
 	checker        update.Checker
 	// endangered are the objects that the guard protects, and that Flux would prune if other lacked them.
 	endangered map[manifest.ID]bool
+	// releases has the HelmRelease of each object that one installs.
+	releases map[manifest.ID]*release.Templated
 	// workloads are the new and changed objects that may have pods.
 	workloads []privilege.Workload
 }
@@ -47,6 +55,7 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 		}
 	}
 	c := &comparison{Upgrade: u, current: current, other: other, endangered: endangeredBy(current, other)}
+	c.addReleases()
 	pairs := pairResults(current, other)
 	if err := eachDifference(pairs, c.addObject); err != nil {
 		return err
@@ -55,11 +64,14 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 }
 
 func pairResults(current, other *render.Result) []pair {
-	return pairUp(finals(current), finals(other), func(id manifest.ID) manifest.ID { return other.Identify(current.Identify(id)) })
+	return pairUp(finals(current, other), finals(other, current), func(id manifest.ID) manifest.ID { return other.Identify(current.Identify(id)) })
 }
 
 func (c *comparison) addObject(p pair, state State, old, updated *node.Node) (err error) {
 	object := ObjectUpgrade{ID: p.id, State: state, Destructive: c.endangered[p.id] && state == Removed}
+	if of := c.releases[p.id]; of != nil {
+		object.Release = of.String()
+	}
 	if state != Removed {
 		if object.Immutable, err = c.checkUpdate(p); err != nil {
 			return err
@@ -68,6 +80,7 @@ func (c *comparison) addObject(p pair, state State, old, updated *node.Node) (er
 			object.Schema, old, updated = update.CompareSchemas(old, updated), withoutSchemas(old), withoutSchemas(updated)
 		}
 		object.Diff, err = diff(p.id, old, updated, true)
+		object.Diff = Hunks(hideSecretsOf(c.current, c.other)(string(object.Diff)))
 	}
 	c.Objects = append(c.Objects, object)
 	return err
@@ -100,7 +113,7 @@ func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
 func (c *comparison) addPrivileges() (err error) {
 	c.Privileges, err = privilege.InPods(c.workloads, func() []workload.Site {
 		var roots []workload.Site
-		for _, object := range finals(c.current) {
+		for _, object := range finals(c.current, c.other) {
 			if object.IsCRD() {
 				continue
 			}
@@ -113,7 +126,7 @@ func (c *comparison) addPrivileges() (err error) {
 	if err != nil || !slices.ContainsFunc(c.Objects, func(object ObjectUpgrade) bool { return object.Group == rbacv1.GroupName }) {
 		return err
 	}
-	gains, err := privilege.InRBAC(finals(c.current), finals(c.other))
+	gains, err := privilege.InRBAC(finals(c.current, c.other), finals(c.other, c.current))
 	c.Privileges = append(c.Privileges, gains...)
 	return err
 }
@@ -130,16 +143,27 @@ func endangeredBy(current, other *render.Result) map[manifest.ID]bool {
 	return endangered
 }
 
-// finals returns a render's objects, even if it failed.
-func finals(result *render.Result) []*manifest.Object {
-	var objects []*manifest.Object
-	for _, history := range result.Objects {
-		if history.Final != nil {
-			objects = append(objects, history.Final)
+// addReleases notes which release each object is of. An object that a chart drops is in danger too, unless Helm keeps
+// it, or the HelmRelease itself goes, which the guard has judged.
+func (c *comparison) addReleases() {
+	c.releases = map[manifest.ID]*release.Templated{}
+	stays := map[manifest.ID]bool{}
+	for _, deployed := range c.other.DeployedBeside(c.current) {
+		stays[deployed.ID], c.releases[deployed.ID] = true, deployed.Release
+	}
+	for _, deployed := range c.current.DeployedBeside(c.other) {
+		if of := deployed.Release; of != nil && !stays[deployed.ID] {
+			c.releases[deployed.ID] = of
+			c.endangered[deployed.ID] = stays[of.ID] && c.other.Guard.Protects(deployed.Object) && !removal.HelmKeeps(deployed.Object) && !release.IsHook(deployed.Object)
 		}
 	}
-	if result.Envelope != nil {
-		objects = append(objects, result.Envelope)
+}
+
+// finals returns the objects that a render puts into the cluster, for a comparison with another.
+func finals(result, other *render.Result) []*manifest.Object {
+	var objects []*manifest.Object
+	for _, deployed := range result.DeployedBeside(other) {
+		objects = append(objects, deployed.Object)
 	}
 	return objects
 }

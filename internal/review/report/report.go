@@ -50,6 +50,8 @@ const (
 // Object is what the patches did to one object.
 type Object struct {
 	manifest.ID
+	// Release names the HelmRelease that installs the object, if one does.
+	Release string   `json:"release,omitempty"`
 	State   State    `json:"state"`
 	Changes []Change `json:"changes,omitempty"`
 	Lists   []List   `json:"lists,omitempty"`
@@ -89,7 +91,7 @@ func New(result *render.Result, manifests manifest.Stream) *Report {
 		report.Digest = manifests.Digest()
 	}
 	for _, history := range result.Objects {
-		report.Objects = append(report.Objects, newObject(history))
+		report.Objects = append(report.Objects, newObject(result, history))
 	}
 	return report
 }
@@ -117,8 +119,32 @@ func patchesFirst(result *render.Result) []*render.Outcome {
 	return append(patches, builtIn...)
 }
 
-func newObject(history *render.History) Object {
-	object := Object{ID: history.ID(), State: Unchanged}
+// String names the object, and its release.
+func (o Object) String() string { return withRelease(o.ID, o.Release) }
+
+func withRelease(id manifest.ID, release string) string {
+	if release == "" {
+		return id.String()
+	}
+	return id.String() + " (" + release + ")"
+}
+
+// shownValue returns a value of an object without what is secret.
+func shownValue(hideSecrets func(string) string, id manifest.ID, path change.Path, value *node.Node) *node.Node {
+	return change.Mask(id, path, value).Rewrite(func(scalar *node.Node, _ bool) *node.Node {
+		if hidden := hideSecrets(scalar.Text); hidden != scalar.Text {
+			return node.NewString(hidden)
+		}
+		return scalar
+	})
+}
+
+func hideSecretsOf(current, other *render.Result) func(string) string {
+	return func(text string) string { return other.HideSecrets(current.HideSecrets(text)) }
+}
+
+func newObject(result *render.Result, history *render.History) Object {
+	object := Object{ID: history.ID(), Release: history.ReleaseLabel(), State: Unchanged}
 	switch {
 	case history.Final == nil:
 		object.State = Removed
@@ -133,7 +159,7 @@ func newObject(history *render.History) Object {
 		var changes []Change
 		for _, c := range edit.Changes {
 			if !c.Redundant() {
-				changes = append(changes, newChange(history.Masked(), edit, c, overwriters))
+				changes = append(changes, newChange(result, history.Masked(), edit, c, overwriters))
 			}
 		}
 		for _, c := range changes {
@@ -146,9 +172,9 @@ func newObject(history *render.History) Object {
 	return object
 }
 
-func newChange(id manifest.ID, edit render.Edit, c change.Change, overwriters map[string]string) Change {
+func newChange(result *render.Result, id manifest.ID, edit render.Edit, c change.Change, overwriters map[string]string) Change {
 	shown := Change{
-		Path: c.Path, Before: change.Mask(id, c.Path, c.Before), After: change.Mask(id, c.Path, c.After),
+		Path: c.Path, Before: shownValue(result.HideSecrets, id, c.Path, c.Before), After: shownValue(result.HideSecrets, id, c.Path, c.After),
 		Patch: edit.Step.Name, Position: edit.Position(c), Step: edit.Step.Order,
 	}
 	for length := len(c.Path); length >= 0 && shown.OverriddenBy == "" && len(overwriters) > 0; length-- {

@@ -87,7 +87,7 @@ func (u *Upgrade) judgeSteps(current, other *render.Result) {
 	pairs := manifest.Pair(allUpstream(current), allUpstream(other))
 	unpaired := unpairedKinds(current, pairs)
 	for i, history := range other.Objects {
-		versions := objectVersions{now: history, mayBeRenamed: unpaired[history.Upstream.Kind]}
+		versions := objectVersions{now: history, hideSecrets: hideSecretsOf(current, other), mayBeRenamed: unpaired[history.Upstream.Kind]}
 		if pairs[i] >= 0 {
 			versions.was = current.Objects[pairs[i]]
 		}

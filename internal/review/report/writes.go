@@ -20,7 +20,8 @@ type objectVersions struct {
 	// mayBeRenamed is true if an earlier object of its kind has no counterpart.
 	mayBeRenamed bool
 	// unchecked is set if its apiVersion changed to one without a schema.
-	unchecked *VersionChange
+	unchecked   *VersionChange
+	hideSecrets func(string) string
 }
 
 // writes is what one step did to one object, in both renders.
@@ -66,7 +67,7 @@ func (v objectVersions) compare(steps map[*render.Outcome]*stepComparison) {
 
 func (w *writes) field(path change.Path, was, now, patched *node.Node) Field {
 	history := w.objectVersions.now
-	mask := func(value *node.Node) *node.Node { return change.Mask(history.Masked(), path, value) }
+	mask := func(value *node.Node) *node.Node { return shownValue(w.hideSecrets, history.Masked(), path, value) }
 	return Field{Object: history.ID(), Path: path, Was: mask(was), Now: mask(now), Patched: mask(patched)}
 }
 

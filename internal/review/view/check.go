@@ -61,7 +61,7 @@ func (p *page) findings(checked report.Checked, indent string) {
 	}
 	for _, object := range upgrade.Objects {
 		if object.State == report.Removed && upgrade.Fate != report.Deleted {
-			p.line(red, "%sremoved %s", indent, object.ID)
+			p.line(red, "%sremoved %s", indent, object)
 		}
 	}
 }

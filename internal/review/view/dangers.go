@@ -28,7 +28,7 @@ func dangersOf(upgrade *report.Upgrade) []danger {
 			continue
 		}
 		for _, object := range ofKind {
-			dangers = append(dangers, strings.Fields(object.ID.String()+" is removed: Flux would prune it, and "+lostWithOne))
+			dangers = append(dangers, strings.Fields(object.String()+" is removed: Flux would prune it, and "+lostWithOne))
 		}
 	}
 	for _, alike := range groupBy(upgrade.Refusals, func(r report.Refusal) string { return fmt.Sprint(r.CRD, "\n", r.Path, "\n", r.Message) }) {

@@ -15,13 +15,13 @@ type Sides struct{ Before, After string }
 func Diff(objects []report.Object, sides Sides, options Options) string {
 	p := page{Options: options}
 	for _, group := range diffGroups(objects, options.Group) {
-		p.line(bold, "--- %s %s", sides.Before, group[0].ID)
-		p.line(bold, "+++ %s %s", sides.After, group[0].ID)
+		p.line(bold, "--- %s %s", sides.Before, group[0])
+		p.line(bold, "+++ %s %s", sides.After, group[0])
 		p.hunks(group[0].Diff)
 		if len(group) > 1 {
 			p.line(bold, "The same lines change in %s:", diag.Count(len(group)-1, "more object"))
 			for _, object := range group[1:] {
-				p.line(normal, "  %s", object.ID)
+				p.line(normal, "  %s", object)
 			}
 		}
 	}

@@ -18,7 +18,7 @@ func ExplainObjects(objects []report.Object, options Options) string {
 	p := page{Options: options}
 	for _, object := range objects {
 		p.gap()
-		p.line(bold, "%s", object.ID)
+		p.line(bold, "%s", object)
 		if len(object.Changes) == 0 {
 			p.line(normal, "  no patch changes this")
 		}

@@ -50,12 +50,12 @@ func DiffMarkdown(r *report.Report, options Options) string {
 		out.WriteString("\n" + fenced("text", said))
 	}
 	for _, group := range diffGroups(r.Objects, options.Group) {
-		fmt.Fprintf(&out, "\n#### %s\n\n%s", code(group[0].ID.String()), fenced("diff", string(group[0].Diff)))
+		fmt.Fprintf(&out, "\n#### %s\n\n%s", code(group[0].String()), fenced("diff", string(group[0].Diff)))
 		if len(group) > 1 {
 			out.WriteString("\nThe same lines change in:\n\n")
 		}
 		for _, object := range group[1:] {
-			fmt.Fprintf(&out, "- %s\n", code(object.ID.String()))
+			fmt.Fprintf(&out, "- %s\n", code(object.String()))
 		}
 	}
 	return out.String()

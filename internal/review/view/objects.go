@@ -33,7 +33,7 @@ func (p *page) objects(objects []report.ObjectUpgrade) {
 					p.line(c, "  %-8s and %d more of kind %s", state, len(ofKind)-i, object.Kind)
 					break
 				}
-				p.line(c, "  %-8s %s", state, object.ID)
+				p.line(c, "  %-8s %s", state, object)
 			}
 		}
 	}
@@ -47,9 +47,9 @@ type objectChange struct {
 
 func (o objectChange) String() string {
 	if o.patchSet == "" {
-		return o.ID.String()
+		return o.ObjectUpgrade.String()
 	}
-	return o.ID.String() + " of " + o.patchSet
+	return o.ObjectUpgrade.String() + " of " + o.patchSet
 }
 
 // changeGroups gathers the objects in which the same lines change. CRDs and added objects come last.

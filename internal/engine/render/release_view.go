@@ -1,0 +1,88 @@
+package render
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/patchset-dev/patchset/internal/engine/change"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/release"
+)
+
+// Deployed is an object that ends up in the cluster.
+type Deployed struct {
+	*manifest.Object
+	// Release is set if Helm installs the object.
+	Release *release.Templated
+}
+
+// DeployedBeside returns the objects that end up in the cluster, for a comparison with another render. It returns them
+// even if the render failed. A HelmRelease is shown without the post-renderer, whose effect shows in its objects. If only
+// the other render looks inside a release, this one has that release's objects as the chart gives them.
+func (r *Result) DeployedBeside(other *Result) []Deployed {
+	var deployed []Deployed
+	unopened := map[manifest.ID]bool{}
+	for _, history := range r.Objects {
+		switch {
+		case history.Final == nil || history.isInstallVariant():
+		case history.withoutPostRenderer != nil:
+			deployed = append(deployed, Deployed{Object: history.withoutPostRenderer})
+		default:
+			deployed = append(deployed, Deployed{history.Final, history.Release})
+			unopened[history.Final.ID] = release.IsHelmRelease(history.Final.ID) && !r.isPatchedInside(history.Final)
+		}
+	}
+	for _, history := range other.Objects {
+		if history.Release != nil && unopened[history.Release.ID] && !history.isInstallVariant() {
+			deployed = append(deployed, Deployed{history.Upstream, history.Release})
+		}
+	}
+	if r.Envelope != nil {
+		deployed = append(deployed, Deployed{Object: r.Envelope})
+	}
+	return deployed
+}
+
+// isInstallVariant is true for the form that an object has on install, where an upgrade gives another.
+func (h *History) isInstallVariant() bool {
+	return h.member != nil && h.member.Twin != nil && !h.member.OnUpgrade
+}
+
+// ReleaseLabel names the HelmRelease that installs the object, or is empty.
+func (h *History) ReleaseLabel() string {
+	switch {
+	case h.Release == nil:
+		return ""
+	case h.isInstallVariant():
+		return h.Release.String() + ", on install"
+	}
+	return h.Release.String()
+}
+
+// HideSecrets masks, in a text that is to be shown, the values that releases took from Secrets. A chart may put those anywhere.
+func (r *Result) HideSecrets(text string) string {
+	if r.secretValues == nil {
+		return text
+	}
+	return r.secretValues.Replace(text)
+}
+
+// secretValuesOf returns nil if there are none.
+func secretValuesOf(releases []*release.Templated) *strings.Replacer {
+	const shortest = 4 // a shorter text turns up by chance
+	var pairs []string
+	for _, templated := range releases {
+		for _, text := range templated.SecretTexts {
+			pairs = append(pairs, base64.StdEncoding.EncodeToString([]byte(text)), change.Masked)
+			for line := range strings.Lines(text) { // a diff indents each
+				if line = strings.TrimSpace(line); len(line) >= shortest {
+					pairs = append(pairs, line, change.Masked)
+				}
+			}
+		}
+	}
+	if pairs == nil {
+		return nil
+	}
+	return strings.NewReplacer(pairs...)
+}
