@@ -76,10 +76,11 @@ func (d *differ) items(at pointer, before, after *node.Node) {
 	slices.Reverse(current)
 	for i, item := range after.Items {
 		switch origin := origins[i]; {
-		case origin < 0 && d.patched.FillsGaps:
-			d.requireLength(at, before) // or the item might be there already
-			fallthrough
 		case origin < 0:
+			isComputed := item.Any(func(value *node.Node) bool { return value.IsScalar() && !d.patched.States(value) })
+			if isComputed {
+				d.requireLength(at, before) // the step relied on the item not being there
+			}
 			place := at.item(i, item)
 			if i == len(current) {
 				place = at.end()

@@ -21,8 +21,6 @@ type Patched struct {
 	Before, After *manifest.Object
 	// States reports whether a patch of this object has that very scalar, and sets it whatever was there.
 	States func(scalar *node.Node) bool
-	// FillsGaps is true if an ifAbsent patch changed the object.
-	FillsGaps bool
 	// StepAt returns the step that changed a field, or nil.
 	StepAt func(change.Path) *diag.Step
 	// ContainerLists may have no container that the render did not see. ReliedOn are values that must be as it saw them.

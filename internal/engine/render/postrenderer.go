@@ -85,9 +85,7 @@ func (p *postRendering) patchedOf(history *History) release.Patched {
 		if patch == nil {
 			continue
 		}
-		if patch.Options.IfAbsent {
-			patched.FillsGaps = true
-		} else {
+		if !patch.Options.IfAbsent {
 			stated = append(stated, p.statedBy(patch))
 		}
 		forEveryContainer = forEveryContainer || patch.Scope == plan.Containers && len(patch.Containers.Names) == 0

@@ -55,7 +55,9 @@ func (r *renderer) readReleases() {
 			r.Objects = append(r.Objects, history)
 		}
 	}
-	r.Incomplete = r.Incomplete || r.ReleasesUnread
+	if r.ReleasesUnread { // steps would only miss what is not there
+		r.Incomplete, r.stopped = true, true
+	}
 }
 
 func (r *renderer) addReleaseCRDs() {

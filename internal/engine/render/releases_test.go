@@ -1,0 +1,174 @@
+package render_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/input/kustomize"
+	"github.com/patchset-dev/patchset/internal/input/project"
+	"github.com/patchset-dev/patchset/internal/input/tree"
+	"github.com/patchset-dev/patchset/internal/review/report"
+)
+
+// releaseCase is a HelmRelease of a chart with one file of templates. Release and spec are the insides of flow maps.
+type releaseCase struct {
+	templates, release, beside, spec string
+	// has and lacks are texts of the output. If fails is set, the render must fail and say that.
+	has, lacks []string
+	fails      string
+}
+
+func (c releaseCase) render(t *testing.T) *pipeline.Result {
+	dir := fixture.Files{
+		"chart/Chart.yaml": "{apiVersion: v2, name: kiln, version: 1.2.3}", "chart/values.yaml": "{tag: '1', token: ''}", "chart/templates/all.yaml": c.templates,
+		"input.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: kiln, namespace: shop}\n" +
+			"spec: {chart: {spec: {chart: chart, sourceRef: {kind: HelmRepository, name: charts}}}, " + c.release + "}\n---\n" + c.beside,
+		"patchset.yaml": fixture.PatchSet("test", "  {path: input.yaml, helmReleases: {}, "+c.spec+"}\n"),
+	}.Write(t)
+	patchSet, err := project.Read(tree.Local(filepath.Join(dir, "patchset.yaml")))
+	require.NoError(t, err)
+	result, err := pipeline.Run(t.Context(), (&project.Sources{Project: patchSet, Dirs: project.Dirs{"charts": dir}}).Request())
+	require.NoError(t, err)
+	return result
+}
+
+const (
+	everyContainer = "containerPatches: [{patch: 'tty: true'}]"
+	mirrored       = "imageMirrors: [{from: reg.test, to: reg.test/mirror}]"
+	fromSecret     = "valuesFrom: [{kind: Secret, name: values}]"
+	valuesSecret   = "{apiVersion: v1, kind: Secret, metadata: {name: values, namespace: shop}, stringData: {values.yaml: '{token: hunter2-hunter2, tag: secret-tag}'}}"
+)
+
+func releasePod(fields string) string {
+	return "apiVersion: v1\nkind: Pod\nmetadata: {name: kiln}\nspec:\n  containers: [{name: app, image: 'reg.test/app:{{ .Values.tag }}', " + fields + "}]\n"
+}
+
+// Every case that succeeds has also passed the trial with kustomize.
+func TestReleases(t *testing.T) {
+	withToken := releasePod("args: ['--token={{ .Values.token }}', --level=1]")
+	for name, c := range map[string]releaseCase{
+		"a range is pinned": {templates: releasePod(""), spec: everyContainer, has: says("version: \"1.2.3\"")},
+		"values are not mirrored twice": {
+			templates: releasePod("args: ['--image={{ .Values.image }}']"), release: "values: {image: 'reg.test/b:1'}", spec: mirrored,
+			has: says("image: 'reg.test/b:1'", "--image=reg.test/mirror/b:1"), lacks: says("mirror/mirror"),
+		},
+		"steps reach the release before it is templated": {
+			templates: releasePod(""), spec: "namespace: {to: moved}, patches: [{target: {kind: HelmRelease}, patch: 'spec: {values: {tag: b}}'}], " + mirrored,
+			has: says("reg.test/mirror/app:b", "namespace: moved"),
+		},
+		"its own post-renderers come first": {
+			templates: releasePod(""), release: "postRenderers: [{kustomize: {images: [{name: reg.test/app, newTag: own}]}}]", spec: mirrored,
+			has: says("newTag: own", "reg.test/mirror/app:own"),
+		},
+		"values come from a ConfigMap": {
+			templates: releasePod(""), release: "valuesFrom: [{kind: ConfigMap, name: values, valuesKey: a, targetPath: tag}]", spec: mirrored,
+			beside: "{apiVersion: v1, kind: ConfigMap, metadata: {name: values}, data: {a: b}}", has: says("mirror/app:b"),
+		},
+		"yes is text, as Flux reads it": {templates: releasePod(""), release: "values: {tag: yes}", spec: mirrored, has: says("mirror/app:yes")},
+		"a random name is a pattern": {
+			templates: strings.Replace(releasePod(""), "name: kiln", "name: 'kiln-{{ randAlpha 5 | lower }}-{{ .Release.Revision }}-job'", 1),
+			spec:      everyContainer, has: says("name: kiln-.*-job"),
+		},
+		"an object is deleted": {
+			templates: releasePod("") + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", spec: "patches: [{target: {name: a}, patch: '$patch: delete'}]", has: says("$patch: delete"),
+		},
+		"items are moved and removed by index": {
+			templates: releasePod("env: [{name: A, value: '{{ randAlpha 9 }}'}, {name: B}, {name: C}]"),
+			spec:      `patches: [{target: {kind: Pod}, patch: '[{op: move, from: /spec/containers/0/env/0, path: /spec/containers/0/env/2}, {op: remove, path: /spec/containers/0/env/0}]'}]`,
+			has:       says("op: move", "op: remove, path: /spec/containers/0/env/1"),
+		},
+		"a value from a Secret is not written": {
+			templates: withToken, release: fromSecret, beside: valuesSecret, spec: "containerPatches: [{patch: 'args: [{$patch: flags}, --level=2]'}]",
+			has: says("--level=2"), lacks: says("--token=hunter2"),
+		},
+		"a random value may be overwritten": {
+			templates: releasePod("env: [{name: A, value: '{{ randAlpha 9 }}'}]"), spec: "containerPatches: [{patch: 'env: [{name: A, value: b}]'}]", has: says("env/0/value, value: b"),
+		},
+		"a placeholder of a patch stays, and one of the chart is hidden from postBuild": {
+			templates: releasePod("workingDir: '/${HOME}'"), spec: `containerPatches: [{patch: "workingDir: {$patch: edit, append: '/${TEAM}'}"}]`,
+			has: says(`"/\u0024{HOME}/${TEAM}`), lacks: says("${HOME}"),
+		},
+		"unknown values pin what the steps found right": {
+			templates: releasePod("tty: true"), release: fromSecret, spec: "containerPatches: [{patch: 'tty: true', optional: true}], allowedImages: [reg.test]",
+			has: says(`0/tty", value: true`, `0/image", value: reg.test/app:1`),
+		},
+		"what lookup would find is not demanded": {
+			templates: `{{ if and .Release.IsUpgrade (not (lookup "v1" "Secret" "a" "b")) }}{{ fail "no password" }}{{ end }}` + "\n" + releasePod(""), spec: everyContainer, has: says("tty"),
+		},
+
+		"a mirror starts from a Secret's value":   {templates: releasePod(""), release: fromSecret, beside: valuesSecret, spec: mirrored, fails: "starts from this value"},
+		"a mirror starts from a placeholder":      {templates: releasePod(""), release: "values: {tag: '${TAG}'}", spec: mirrored, fails: "starts from this value"},
+		"a mirror starts from a Secret elsewhere": {templates: releasePod(""), release: "valuesFrom: [{kind: Secret, name: a, targetPath: tag}]", spec: mirrored, fails: "starts from this value"},
+		"a patch copies a Secret's value": {
+			templates: withToken, release: fromSecret, beside: valuesSecret, fails: "would be written into the HelmRelease",
+			spec: "patches: [{target: {kind: Pod}, patch: '[{op: copy, from: /spec/containers/0/args, path: /spec/containers/0/command}]'}]",
+		},
+		"a patch sets a Secret's value": {
+			templates: "{apiVersion: v1, kind: Secret, metadata: {name: a}}", spec: "patches: [{target: {kind: Secret}, patch: 'stringData: {a: b}'}]", fails: "a Secret's value would be written",
+		},
+		"install and upgrade differ in a container": {
+			templates: releasePod("") + "  {{- if .Release.IsUpgrade }}\n  initContainers: [{name: migrate, image: a}]\n  {{- end }}", spec: everyContainer,
+			fails: "one patch on install and another on upgrade",
+		},
+		"required is checked if all values are known": {templates: `{{ required "give a token" .Values.token }}`, spec: everyContainer, fails: "give a token"},
+		"a key of valuesFrom is missing":              {release: "valuesFrom: [{kind: Secret, name: values, valuesKey: value.yaml}]", beside: valuesSecret, fails: `did you mean "values.yaml"`},
+		"a check reaches inside":                      {templates: releasePod(""), spec: "allowedImages: [other.test]", fails: "reg.test/app:1 is not under other.test"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			result := c.render(t)
+			said := result.Diagnostics.Text() + result.Notes.Text()
+			require.Equal(t, c.fails == "", said == "", said)
+			assert.Contains(t, said, c.fails)
+			assert.NotContains(t, said, "hunter2")
+			for _, text := range c.has {
+				assert.Contains(t, result.Manifests.String(), text)
+			}
+			for _, text := range c.lacks {
+				assert.NotContains(t, result.Manifests.String(), text)
+			}
+		})
+	}
+}
+
+func TestThePostRendererFailsClosed(t *testing.T) {
+	seen := strings.Replace(releasePod(""), "{{ .Values.tag }}", "1", 1)
+	entry, err := releaseCase{templates: seen, spec: mirrored}.render(t).PostRenderers[0].Entry.MarshalJSON()
+	require.NoError(t, err)
+	for given, want := range map[string]string{
+		strings.Replace(seen, "app:1", "app:2", 1):                       "PatchSet expects in Pod kiln: spec/containers/0/image",
+		strings.Replace(seen, "name: app", "name: other", 1):             "PatchSet expects in Pod kiln: spec/containers/0/name",
+		strings.Replace(seen, "}]", "}, {name: b}]", 1):                  "PatchSet expects in Pod kiln: spec/containers/1",
+		seen + "  initContainers: [{name: b}]\n":                         "PatchSet expects in Pod kiln: spec/initContainers",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}":         "PodExpectedByPatchSet.v1.[noGrp]/kiln",
+		seen + "---\n{apiVersion: v1, kind: Job, metadata: {name: new}}": "PatchSet:did not see this workload, so it would run unpatched internal.config.kubernetes.io/previousKinds:Job internal.config.kubernetes.io/previousNames:new",
+	} {
+		_, err := kustomize.PostRenderer(entry).Run([]manifest.File{{Name: "a", Data: given}})
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestReviewsShowAReleasesObjects(t *testing.T) {
+	const claim = "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}\n" +
+		"---\n{apiVersion: v1, kind: Secret, metadata: {name: kept, annotations: {helm.sh/resource-policy: keep}}}"
+	before := releaseCase{templates: releasePod("args: ['{{ .Values.token }}']") + claim, release: fromSecret, beside: valuesSecret, spec: everyContainer}
+	now := before
+	now.templates = releasePod("args: ['{{ .Values.token }}', --new]")
+	upgrade, err := report.Since(before.render(t).Result, now.render(t).Result, "main")
+	require.NoError(t, err)
+	destructive := map[string]bool{}
+	for _, object := range upgrade.Objects {
+		destructive[object.String()] = object.Destructive
+		assert.NotContains(t, object.Diff, "hunter2")
+	}
+	const of = " in shop (HelmRelease/kiln in shop)"
+	assert.Equal(t, map[string]bool{"Pod/kiln" + of: false, "PersistentVolumeClaim/data" + of: true, "Secret/kept" + of: false}, destructive)
+	assert.Empty(t, upgrade.Diagnostics, "the guard does not block what a chart drops")
+}
