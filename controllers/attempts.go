@@ -67,16 +67,19 @@ func (r *reconciliation) attempt(ctx context.Context, fetcher *renderFetcher, me
 	}
 	start := time.Now()
 	result, err := pipeline.Run(ctx, load.Request{
-		Definition: &definition.Definition{PatchSet: r.patchSet}, Resolve: fetcher.resolve, Cache: r.cache, Memory: memory, Destination: render.Flux,
+		Definition: &definition.Definition{PatchSet: r.patchSet}, Resolve: fetcher.resolve, ResolveChart: fetcher.resolveChart,
+		Cache: r.cache, Memory: memory, Destination: render.Flux,
 		Cluster: func(group, kind string) (*manifest.Object, error) { return fetcher.clusterCRD(ctx, group, kind) },
 	})
 	var built *candidate
 	switch {
+	case isPending(err):
 	case err != nil:
-		err = retry(v1alpha1.RenderFailedReason, "%w", err)
+		err = retry(reasonIn(err), "%w", err)
 	case result.Diagnostics.Failed():
 		r.metrics.observeRun(start, result.LoadTime)
-		err = stall(v1alpha1.RenderFailedReason, "%w", result.Diagnostics.Only(diag.Error))
+		problems := result.Diagnostics.Only(diag.Error)
+		err = stall(reasonIn(problems), "%w", problems)
 	default:
 		r.metrics.observeRun(start, result.LoadTime)
 		built, err = r.prepare(result)

@@ -34,6 +34,20 @@ func failureOf(err error) *failure {
 	return &failure{reason: v1alpha1.PublishFailedReason, cause: err}
 }
 
+// reasonIn returns the reason of the first failure among a render's errors, or else RenderFailed.
+func reasonIn(err error) string {
+	if known, ok := errors.AsType[*failure](err); ok {
+		return known.reason
+	}
+	return v1alpha1.RenderFailedReason
+}
+
+// isPending reports whether a render only has to wait for source-controller.
+func isPending(err error) bool {
+	_, isFailure := errors.AsType[*failure](err)
+	return errors.Is(err, errChartPending) && !isFailure
+}
+
 // unlessStalled returns the error if a retry could help, and else nil.
 func unlessStalled(outcome error) error {
 	if outcome != nil && failureOf(outcome).stalled {

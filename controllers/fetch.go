@@ -24,11 +24,15 @@ var errNotFetched = errors.New("it is still being fetched")
 type renderFetcher struct {
 	*Reconciler
 	inputs *inputs
+	state  *renderState
 
 	lock sync.Mutex
 	// joined has each download that the render has needed, and awaited those that it has yet to wait for.
-	joined  map[source.Key]*transfer
+	joined  map[string]*transfer
 	awaited []*transfer
+	// charts are the sources that HelmReleases' charts were read from, and owned those that the render needs made.
+	charts map[source.Key]input
+	owned  map[source.Key]bool
 	// groups are those in which a CRD was looked up. crdErr is the first lookup that failed, which is worth a retry.
 	groups []string
 	crdErr error
@@ -41,20 +45,28 @@ func (f *renderFetcher) close() {
 }
 
 func (f *renderFetcher) resolve(_ context.Context, key source.Key) (load.Source, error) {
-	wanted, label := f.inputs.byKey[key], key.Name
+	label := key.Name
 	if key.IsURL() {
 		label = download.Label(key.URL)
 	}
+	return f.onDemand(f.inputs.byKey[key], label), nil
+}
+
+// onDemand returns a source that is downloaded only if something of it is not in the cache.
+func (f *renderFetcher) onDemand(wanted input, label string) load.Source {
 	return load.Source{Root: tree.OnDemand(wanted.id, label, func() (string, error) {
 		f.lock.Lock()
 		defer f.lock.Unlock()
-		if t := f.joined[key]; t != nil {
-			return t.dir, nil
+		t := f.joined[wanted.id]
+		if t == nil {
+			t = f.downloads.join(wanted)
+			f.joined[wanted.id], f.awaited = t, append(f.awaited, t)
 		}
-		f.joined[key] = f.downloads.join(wanted)
-		f.awaited = append(f.awaited, f.joined[key])
-		return "", temporary.Mark(errNotFetched)
-	})}, nil
+		if slices.Contains(f.awaited, t) {
+			return "", temporary.Mark(errNotFetched)
+		}
+		return t.dir, nil
+	})}
 }
 
 // awaitDownloads waits for those that the last attempt started.

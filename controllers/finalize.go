@@ -23,7 +23,7 @@ func (r *reconciliation) finalize(ctx context.Context) error {
 	return errors.Join(err, r.saveStatus(ctx))
 }
 
-// removeAll removes the ExternalArtifact, then the files. The finalizer stays until both are gone.
+// removeAll removes the ExternalArtifact, the sources made for charts, and the files. The finalizer stays until all are gone.
 func (r *Reconciler) removeAll(ctx context.Context, patchSet *v1alpha1.PatchSet) error {
 	own, _, err := r.ownExternalArtifact(ctx, patchSet)
 	if err != nil {
@@ -33,6 +33,9 @@ func (r *Reconciler) removeAll(ctx context.Context, patchSet *v1alpha1.PatchSet)
 		if err := r.cached.Delete(ctx, own, client.Preconditions{UID: &own.UID}); err != nil && !isGone(err) {
 			return fmt.Errorf("deleting the ExternalArtifact: %w", err)
 		}
+	}
+	if err := r.deleteOwnedSources(ctx, r.live, patchSet, nil); err != nil {
+		return err
 	}
 	if err := r.forget(client.ObjectKeyFromObject(patchSet)); err != nil {
 		return err

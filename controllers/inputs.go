@@ -60,7 +60,7 @@ type input struct {
 // inputs is all that a render depends on, as known before anything is fetched.
 type inputs struct {
 	patchSet *v1alpha1.PatchSet
-	// sources has the main source first.
+	// sources has the main source first, and those of HelmReleases' charts last. byKey has those that the spec names.
 	sources []input
 	byKey   map[source.Key]input
 	crds    clusterCRDs
@@ -99,7 +99,7 @@ func (r *reconciliation) gatherInputs(ctx context.Context) (*inputs, error) {
 	if r.patchSet.Spec.ClusterSchemas {
 		in.crds, err = r.listCRDs(ctx)
 	}
-	return in, err
+	return in.withCharts(r.chartInputs(ctx)), err
 }
 
 func (r *reconciliation) checkAccess() error {
@@ -108,11 +108,18 @@ func (r *reconciliation) checkAccess() error {
 		case key.IsURL() && !r.AllowedURLs.Allows(key.URL):
 			return stall(v1alpha1.AccessDeniedReason, "the url %s is not under the controller's --allowed-urls", key)
 		case !key.IsURL() && !r.mayRead(r.patchSet, key):
-			return stall(v1alpha1.AccessDeniedReason,
-				"%s is in another namespace, and cross-namespace references are refused unless the controller has --no-cross-namespace-refs=false", key)
+			return r.checkNamespace(r.patchSet, key)
 		}
 	}
 	return nil
+}
+
+func (r *Reconciler) checkNamespace(patchSet *v1alpha1.PatchSet, key source.Key) error {
+	if r.mayRead(patchSet, key) {
+		return nil
+	}
+	return stall(v1alpha1.AccessDeniedReason,
+		"%s is in another namespace, and cross-namespace references are refused unless the controller has --no-cross-namespace-refs=false", key)
 }
 
 func (r *Reconciler) mayRead(patchSet *v1alpha1.PatchSet, key source.Key) bool {

@@ -32,7 +32,7 @@ const Name = "patchset-controller"
 // +kubebuilder:rbac:groups=patchset.dev,resources=patchsets,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=patchset.dev,resources=patchsets/status,verbs=patch
 // +kubebuilder:rbac:groups=patchset.dev,resources=patchsets/finalizers,verbs=update
-// +kubebuilder:rbac:groups=source.toolkit.fluxcd.io,resources=buckets;gitrepositories;helmcharts;ocirepositories,verbs=get;list;watch
+// +kubebuilder:rbac:groups=source.toolkit.fluxcd.io,resources=buckets;gitrepositories;helmcharts;helmrepositories;ocirepositories,verbs=get;list;watch;create;delete
 // +kubebuilder:rbac:groups=source.toolkit.fluxcd.io,resources=externalartifacts,verbs=get;list;watch;create;delete
 // +kubebuilder:rbac:groups=source.toolkit.fluxcd.io,resources=externalartifacts/status,verbs=update
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
@@ -111,6 +111,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 // requeueDelay is when a reconciliation that was refused or superseded is tried again.
 const requeueDelay = time.Second
 
+// pendingDelay is when a PatchSet that waits for a chart looks again. The chart's arrival wakes it at once, but a failure of
+// the repository behind it does not.
+const pendingDelay = 5 * time.Second
+
 // jittered stands in for Flux's jitter package, whose source of randomness is not safe for concurrent use.
 func (r *Reconciler) jittered(interval time.Duration) time.Duration {
 	return interval + time.Duration((2*rand.Float64()-1)*float64(r.JitterPercent)/100*float64(interval))
@@ -140,6 +144,8 @@ func (r *reconciliation) execute(ctx context.Context) (ctrl.Result, error) {
 		return ctrl.Result{}, ctx.Err() // shutting down is no failure of the PatchSet's
 	case errors.Is(outcome, errSuperseded):
 		return ctrl.Result{RequeueAfter: requeueDelay}, nil
+	case isPending(outcome):
+		return ctrl.Result{RequeueAfter: pendingDelay}, r.markWaiting(ctx, outcome)
 	case r.patchSet.Spec.Suspend:
 		return ctrl.Result{}, errors.Join(unlessStalled(outcome), r.markSuspended(ctx))
 	}

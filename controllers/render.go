@@ -28,6 +28,7 @@ const (
 	mostPatches  = 100
 	mostWarnings = 20
 	mostGroups   = 1000
+	mostSources  = 2322
 	longestText  = 1024
 )
 
@@ -43,6 +44,7 @@ type renderState struct {
 	inputDigest, requestedAt string
 	groups                   []string
 	cause                    cause
+	charts                   *chartWatch
 }
 
 func (r *Reconciler) stateOf(patchSet *v1alpha1.PatchSet) *renderState {
@@ -50,7 +52,7 @@ func (r *Reconciler) stateOf(patchSet *v1alpha1.PatchSet) *renderState {
 	stored, _ := r.states.Load(name)
 	known, found := stored.(*renderState)
 	if !found || known.uid != patchSet.UID || known.generation != patchSet.Generation {
-		known = &renderState{uid: patchSet.UID, generation: patchSet.Generation}
+		known = &renderState{uid: patchSet.UID, generation: patchSet.Generation, charts: newChartWatch(patchSet)}
 		r.states.Store(name, known)
 	}
 	return known
@@ -66,13 +68,24 @@ func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 	last.stall = nil
 	ctx, done := r.supersedable(ctx, given)
 	defer done()
-	fetcher := &renderFetcher{Reconciler: r.Reconciler, inputs: given, joined: map[source.Key]*transfer{}}
+	fetcher := &renderFetcher{Reconciler: r.Reconciler, inputs: given, state: r.state, joined: map[string]*transfer{}, charts: map[source.Key]input{}, owned: map[source.Key]bool{}}
 	defer fetcher.close()
 	progressShown := r.showProgress(ctx)
 	built, err := r.attemptUntilDone(ctx, fetcher)
 	progressShown()
 	if errors.Is(context.Cause(ctx), errSuperseded) {
 		return errSuperseded
+	}
+	given = given.withCharts(fetcher.charts)
+	// A render that did not get as far as the releases says nothing about which charts they need.
+	if err == nil || len(fetcher.charts) > 0 && ctx.Err() == nil {
+		r.state.charts.narrowTo(fetcher.charts)
+		if err := r.deleteOwnedSources(ctx, r.cached, r.patchSet, fetcher.owned); err != nil {
+			return err
+		}
+	}
+	if isPending(err) {
+		return err
 	}
 	r.metrics.countRender(err)
 	groups := fetcher.groups[:min(mostGroups, len(fetcher.groups))]
@@ -128,7 +141,7 @@ func (r *reconciliation) storeArtifact(ctx context.Context, built *candidate, gi
 	}
 	status.Artifact, status.InputDigest, status.ClusterSchemaGroups = artifact, given.digest(groups), groups
 	status.Sources, status.Patches = nil, nil
-	for _, used := range given.sources {
+	for _, used := range given.sources[:min(mostSources, len(given.sources))] {
 		status.Sources = append(status.Sources, used.SourceStatus)
 	}
 	for _, patch := range report.Patches(built.Result)[:min(mostPatches, len(built.Outcomes))] {

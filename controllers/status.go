@@ -41,6 +41,9 @@ func (r *reconciliation) markSuspended(ctx context.Context) error {
 // once it has called done.
 func (r *reconciliation) showProgress(ctx context.Context) (done func()) {
 	const slow = 100 * time.Millisecond
+	if r.patchSet.Status.State == v1alpha1.StateRendering {
+		return func() {} // keep the message of a wait for charts
+	}
 	if r.patchSet.Status.ObservedGeneration != r.patchSet.Generation {
 		r.markRendering(ctx)
 		return func() {}
@@ -68,6 +71,14 @@ func (r *reconciliation) markRendering(ctx context.Context) {
 	if err := r.saveStatus(ctx); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "cannot show progress") // the render is still worth having
 	}
+}
+
+// markWaiting says which releases wait for their charts. It leaves observedGeneration, since the spec has no outcome yet.
+func (r *reconciliation) markWaiting(ctx context.Context, pending error) error {
+	conditions.MarkReconciling(r.patchSet, meta.ProgressingReason, "%s", messageOf(pending))
+	conditions.MarkUnknown(r.patchSet, meta.ReadyCondition, meta.ProgressingReason, "%s", messageOf(pending))
+	r.patchSet.Status.State = v1alpha1.StateRendering
+	return r.saveStatus(ctx)
 }
 
 // writeFinalStatus ends a reconciliation, whose outcome is nil or a failure.

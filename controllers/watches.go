@@ -35,7 +35,8 @@ func sourceChanged(update event.UpdateEvent) bool {
 	old, _ := update.ObjectOld.(fluxSource)
 	updated, _ := update.ObjectNew.(fluxSource)
 	return !equality.Semantic.DeepEqual(old.GetArtifact(), updated.GetArtifact()) ||
-		conditions.IsFalse(old, meta.ReadyCondition) != conditions.IsFalse(updated, meta.ReadyCondition)
+		conditions.IsFalse(old, meta.ReadyCondition) != conditions.IsFalse(updated, meta.ReadyCondition) ||
+		updated.GetArtifact() == nil && conditions.GetReason(old, meta.ReadyCondition) != conditions.GetReason(updated, meta.ReadyCondition)
 }
 
 func (r *Reconciler) dependents(ctx context.Context, key string) []ctrl.Request {
@@ -59,6 +60,7 @@ func (r *Reconciler) usersOf(kind string) handler.MapFunc {
 	return func(ctx context.Context, object client.Object) []ctrl.Request {
 		name := client.ObjectKeyFromObject(object)
 		requests := r.dependents(ctx, keyOfObject(kind, name).String())
+		requests = append(requests, r.usersOfChart(keyOfObject(kind, name))...)
 		if kind == sourcev1.ExternalArtifactKind && r.cached.Get(ctx, name, &v1alpha1.PatchSet{}) == nil {
 			requests = append(requests, ctrl.Request{NamespacedName: name})
 			// Recreate a deleted ExternalArtifact at once, without waiting for a slow render.

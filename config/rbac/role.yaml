@@ -44,17 +44,11 @@ rules:
   - source.toolkit.fluxcd.io
   resources:
   - buckets
+  - externalartifacts
   - gitrepositories
   - helmcharts
+  - helmrepositories
   - ocirepositories
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - source.toolkit.fluxcd.io
-  resources:
-  - externalartifacts
   verbs:
   - create
   - delete
