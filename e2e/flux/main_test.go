@@ -32,6 +32,7 @@ func TestMain(m *testing.M) {
 	releases = fixture.NewFileServer(t)
 	cluster = stack.NewCluster(t)
 	cluster.StartFlux(t)
+	cluster.StartHelmController(t)
 	controller = cluster.StartController(t, controllerBinary,
 		"--watch-label-selector=!"+stack.ShardLabel, "--allowed-urls="+releases.URL+"/allowed", "--log-level=debug")
 	code := m.Run()

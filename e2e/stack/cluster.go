@@ -140,6 +140,13 @@ func (c *Cluster) StartFlux(t fixture.T) {
 	}
 }
 
+// StartHelmController installs the HelmRelease CRD, and starts helm-controller.
+func (c *Cluster) StartHelmController(t fixture.T) {
+	t.Helper()
+	c.InstallCRDs(t, "helm-crds")
+	c.Run(NewProcess(t, filepath.Join(fixture.Tool(t, "flux"), "helm-controller"), "--metrics-addr=0", "--health-addr="+FreeAddress(t), "--max-retry-delay=2s"))
+}
+
 // Run starts a process as an administrator of the cluster.
 func (c *Cluster) Run(process *Process) {
 	process.Env = append(process.Env, "KUBECONFIG="+c.Kubeconfig)
