@@ -22,8 +22,8 @@ func newConverter(document *node.Node, known *Builtins) *converter {
 }
 
 // FromCRDSchema returns the root place of objects that an openAPIV3Schema describes.
-func FromCRDSchema(source *node.Node) Place {
-	known := new(Builtins).Prepared()
+func FromCRDSchema(source *node.Node, builtins *Builtins) Place {
+	known := builtins.Prepared()
 	definition := &Definition{Schema: source, Listed: true, Served: true}
 	return Place{declared: newConverter(nil, known).convert(source), kind: &kindInfo{definition: definition}, builtins: known, search: searchNothing, isRoot: true}
 }
