@@ -3,6 +3,7 @@ package removal
 import (
 	"strings"
 
+	"github.com/patchset-dev/patchset/internal/engine/known"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
@@ -12,13 +13,7 @@ func isProtectedByDefault(object *manifest.Object) bool {
 	case "Namespace", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim", "StatefulSet":
 		return true
 	}
-	switch object.Group + "/" + object.Kind {
-	case "helm.toolkit.fluxcd.io/HelmRelease", "kustomize.toolkit.fluxcd.io/Kustomization",
-		"argoproj.io/Application", "argoproj.io/ApplicationSet", "cluster.x-k8s.io/Cluster",
-		"postgresql.cnpg.io/Cluster", "kafka.strimzi.io/Kafka", "kafka.strimzi.io/KafkaNodePool", "kafka.strimzi.io/KafkaTopic":
-		return true
-	}
-	return HelmKeeps(object)
+	return known.IsProtected(object.Group, object.Kind) || HelmKeeps(object)
 }
 
 // HelmKeeps reports whether Helm leaves the object in the cluster when its chart drops it.

@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 
+	"github.com/patchset-dev/patchset/internal/engine/known"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
@@ -16,7 +17,7 @@ const (
 	ClusterWide  Scope = "Cluster"
 )
 
-// Scope returns the scope of an object's kind. It parses no CRD.
+// Scope returns the scope of an object's kind. A CRD wins over what PatchSet knows. It parses no CRD.
 func (c *Catalog) Scope(object manifest.ID) (Scope, error) {
 	if words := c.builtins.entry("scope/" + object.Group + "/" + object.Kind); words != nil {
 		return Scope(words[0]), nil
@@ -32,5 +33,15 @@ func (c *Catalog) Scope(object manifest.ID) (Scope, error) {
 			}
 		}
 	}
-	return UnknownScope, nil
+	return knownScope(object), nil
+}
+
+func knownScope(object manifest.ID) Scope {
+	switch project := known.ProjectOf(object.Group, object.Kind); {
+	case project == nil:
+		return UnknownScope
+	case slices.Contains(project.Groups[object.Group].ClusterScoped, object.Kind):
+		return ClusterWide
+	}
+	return Namespaced
 }
