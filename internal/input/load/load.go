@@ -132,6 +132,10 @@ func (l *loader) readBeside(path string) (manifest.File, error) {
 		return manifest.File{}, err
 	}
 	l.named.add(entry)
+	if info, err := entry.Stat(); err == nil && info.IsDir() {
+		return manifest.File{}, diag.Errorf(diag.Position{}, "%s is a directory, and a patch's path names one file", entry.Name).
+			WithHint("to apply all the patches in it, write patchesFrom: [{path: %s}]", path)
+	}
 	return entry.Read(l.job.Usage)
 }
 
