@@ -12,7 +12,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/patchset-dev/patchset/internal/app/workspace"
-	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/version"
 )
@@ -96,8 +95,7 @@ func newRootCommand() *cobra.Command {
 		newPublishCommand(),
 		newFnCommand(), newCmpCommand(), newCompletionCommand(),
 		newPrintCommand("version", "Print the version", "  patchset version", "patchset "+version.String()+"\n"),
-		newPrintCommand("schema", "Print the JSON Schema of patchset.yaml, for editors",
-			"  patchset schema > .patchset.schema.json", definition.JSONSchema()),
+		newSchemaCommand(),
 	)
 	return root
 }
