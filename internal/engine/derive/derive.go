@@ -99,7 +99,7 @@ func (r Request) state(spec *node.Node) (*state, error) {
 	open := func(object *manifest.Object) workload.Site {
 		site, err := s.result.Open(object)
 		problems = append(problems, err)
-		return site
+		return site.WithoutLayouts()
 	}
 	for _, history := range s.result.Objects {
 		if history.Final != nil {

@@ -48,7 +48,7 @@ func (r Rewriter) Apply(object manifest.ID, root workload.Site) (*node.Node, []c
 	editor := workload.TextEditor{Concerns: r.Concerns, Replace: func(text workload.Text) (string, bool) {
 		value := text.Value.Text
 		switch {
-		case isImageField(text) && text.Owner.Place.Role == schema.Container:
+		case isImageField(text) && text.Owner.Place.Role == schema.Container, text.IsOperatorImage():
 			return r.Rewrite(Use{Image: value, Path: text.Path, InContainer: true})
 		case object.IsSecret():
 			return value, false
@@ -72,6 +72,24 @@ func Uses(object manifest.ID, root workload.Site, reach Reach) []Use {
 		return use.Image, false
 	}}.Apply(object, root)
 	return uses
+}
+
+// NamesImageToRun reports whether an object has an image in a field that is named for one. Images in Helm values,
+// policies and patches do not count: they are data for other objects.
+func NamesImageToRun(object manifest.ID, root workload.Site) bool {
+	return slices.ContainsFunc(Uses(object, root, Anywhere), func(use Use) bool {
+		place := root.Place
+		for _, step := range use.Path[:len(use.Path)-1] {
+			if step.IsItem {
+				place = place.Item()
+			} else {
+				place = place.Field(step.Name)
+			}
+		}
+		name := strings.ToLower(use.Path.Last().Name)
+		isNamed := use.split != nil || strings.HasSuffix(name, "image") || strings.HasSuffix(name, "imagename")
+		return isNamed && use.Path[0].Name != "metadata" && place.MayHoldContainers()
+	})
 }
 
 func (r Rewriter) rewriteField(text workload.Text) (string, bool) {

@@ -78,7 +78,7 @@ func (m *Merger) contradiction(first, second *node.Node, at site) change.Path {
 func (m *Merger) contradictingItems(first, second *node.Node, at site) change.Path {
 	var trial Merger // the list's own faults are reported when it is merged
 	patch, _ := trial.readListPatch(second, at)
-	how := m.methodFor(patch, at)
+	how := m.methodFor(first, patch, at)
 	if how.strategy == Replace && len(patch.deletes) == 0 {
 		return at.path
 	}

@@ -118,7 +118,7 @@ func (m *Merger) mergeText(text string, patch *node.Node, at site) string {
 		m.report(at, diag.Warning, "on line %d of the text, %s", warning.Line, warning.Message)
 	}
 	var merged *node.Node
-	switch inside := (site{place: at.place.InText(), path: at.path, line: at.line, muted: at.muted}); {
+	switch inside := (site{place: at.place.InText(), path: at.path, operator: at.operator, line: at.line, muted: at.muted}); {
 	case patch.Is(node.List):
 		merged = m.applyOperations(cmp.Or(document.Root, node.NewMap()), patch, inside)
 	case document.Root.Is(node.List):

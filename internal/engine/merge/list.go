@@ -12,7 +12,10 @@ func (m *Merger) mergeList(base, given *node.Node, at site) *node.Node {
 	if !ok {
 		return base
 	}
-	how := m.methodFor(patch, at)
+	how := m.methodFor(base, patch, at)
+	if how.asPodList {
+		at.place = at.place.AsPodList(at.path.Last().Name)
+	}
 	if how.strategy == Replace && patch.strategy == "" && len(patch.deletes) > 0 {
 		how.strategy, how.origin = Append, "an item with $patch: delete"
 	}

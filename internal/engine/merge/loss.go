@@ -88,7 +88,7 @@ func (m *Merger) strategyHint(base, patch []*node.Node, at site) string {
 		}
 	}
 	return strings.Join(append(lines,
-		fmt.Sprintf("or add to listRules: - {target: {kind: %s}, path: %s, %s}", m.Object.Kind, strconv.Quote(rulePath(at.path)), rule),
+		fmt.Sprintf("or add to listRules: - {target: {kind: %s}, path: %s, %s}", m.Object.Kind, strconv.Quote(rulePath(at.objectPath())), rule),
 		"if replacing is meant, put this first instead: - {$patch: replace}",
 	), "\n")
 }

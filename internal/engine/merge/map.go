@@ -86,6 +86,9 @@ func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 }
 
 func (f *fieldMerge) apply(field node.Field) {
+	if !isDirective(field.Name) && !f.admits(field.Name, field.Key.Line(), f.at) {
+		return
+	}
 	existing := f.editor.Field(field.Name)
 	if f.patch.IsBareKey(field) {
 		f.searchedForBareKey(field, existing.Value != nil, f.at)
@@ -134,7 +137,7 @@ func (m *Merger) eachListDirective(
 ) {
 	for _, directive := range patch.Fields {
 		name, found := strings.CutPrefix(directive.Name, prefix)
-		if !found {
+		if !found || !m.admits(name, directive.Key.Line(), parent) {
 			continue
 		}
 		base := editor.Field(name)

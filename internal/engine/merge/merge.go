@@ -26,8 +26,8 @@ type Options struct {
 	// CreateParents is for JSON operations inside an edit.
 	CreateParents bool
 	Usage         *limit.Usage
-	// Rules are the list rules that hold for the object.
-	Rules []*Rule
+	// Rules are the list rules that hold for the object, and KnownRules those that PatchSet has for its kind.
+	Rules, KnownRules []*Rule
 	// FindEnvSources returns the ConfigMaps or Secrets of the input that an envFrom entry may refer to. It may be nil.
 	FindEnvSources func(reference manifest.ID) []*manifest.Object
 }
@@ -42,6 +42,8 @@ type Merger struct {
 	UsedRules []*Rule
 	// Imports are the variables from envFrom whose values edits have started from.
 	Imports []ImportedVariable
+	// Unplaced are the fields that were left out, since the object's operator has no place for them.
+	Unplaced []UnplacedField
 	// Problems have the patch's line and the field, but not yet the file, patch or object.
 	Problems diag.List
 }
@@ -50,6 +52,8 @@ type Merger struct {
 type site struct {
 	place schema.Place
 	path  change.Path
+	// operator is set inside a Pod that an operator makes. The path is then that in its pod template.
+	operator *workload.OperatorPod
 	// line is the line of that part of the patch.
 	line int
 	// comments are those on the field, the patch's first.
@@ -94,7 +98,11 @@ func isValuesKey(step change.Step) bool {
 // Merge returns the value at a site with the patch applied: the same pointer if nothing changes, and nil
 // if the patch deletes it.
 func (m *Merger) Merge(base workload.Site, patch *node.Node) *node.Node {
-	return m.merge(base.Value, patch, site{place: base.Place, path: base.Path, line: patch.Line(), podUser: userOf(nil, base.PodSpec)})
+	at := site{place: base.Place, path: base.Path, line: patch.Line(), podUser: userOf(nil, base.PodSpec)}
+	if base.Operator != nil {
+		return m.mergeOperatorPod(base, patch, at)
+	}
+	return m.merge(base.Value, patch, at)
 }
 
 func (m *Merger) merge(base, patch *node.Node, at site) *node.Node {
@@ -168,7 +176,7 @@ func (m *Merger) record(before, after *node.Node, at site) {
 // report adds a problem, and returns it so that it can be given a hint.
 func (m *Merger) report(at site, severity diag.Severity, format string, args ...any) *diag.Diagnostic {
 	problem := diag.Warnf(diag.Position{Line: at.line}, format, args...)
-	problem.Severity, problem.Field = severity, at.path.String()
+	problem.Severity, problem.Field = severity, at.objectPath().String()
 	m.Problems = append(m.Problems, problem)
 	return &m.Problems[len(m.Problems)-1]
 }

@@ -14,7 +14,7 @@ import (
 func (m *Merger) setOrder(list, order, listPatch *node.Node, at site) *node.Node {
 	var trial Merger // the list's own faults are reported when it is merged
 	patch, _ := trial.readListPatch(listPatch, at)
-	keys := m.methodFor(patch, at).keys
+	keys := m.methodFor(list, patch, at).keys
 	if !keys.Known() {
 		keys = schema.Keys{ByValue: true}
 	}

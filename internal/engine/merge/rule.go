@@ -71,6 +71,15 @@ func parseRulePath(text string) ([]ruleStep, error) {
 	return steps, nil
 }
 
+// Shape returns the path of the rule's list, with its items unnamed, and * for any key.
+func (r Rule) Shape() change.Path {
+	path := make(change.Path, len(r.path))
+	for i, step := range r.path {
+		path[i] = change.Step{Name: step.name, IsItem: step.isItem}
+	}
+	return path
+}
+
 func (r Rule) matches(path change.Path) bool {
 	return slices.EqualFunc(r.path, path, func(want ruleStep, have change.Step) bool {
 		return want.isItem == have.IsItem && (want.isItem || want.anyKey || want.name == have.Name)

@@ -32,10 +32,15 @@ type method struct {
 	origin   string
 	// chosen is true if the user asked for the strategy, and native for one of Kubernetes' own lists.
 	chosen, native bool
+	// chosenBy is the origin of the strategy alone, and chosenKeys is true if the user gave the keys too.
+	chosenBy   string
+	chosenKeys bool
+	// asPodList is true for a custom resource's list that is taken for the Pod's list of its name.
+	asPodList bool
 }
 
 // methodFor takes the strategy from the first source that has one, and likewise the keys.
-func (m *Merger) methodFor(patch listPatch, at site) method {
+func (m *Merger) methodFor(base *node.Node, patch listPatch, at site) method {
 	var sources []method
 	if patch.strategy != "" {
 		sources = append(sources, method{strategy: patch.strategy, keys: schema.Keys{Names: patch.keys}, origin: "a directive", chosen: true})
@@ -50,6 +55,7 @@ func (m *Merger) methodFor(patch listPatch, at site) method {
 
 	first := sources[0]
 	withKeys := slices.IndexFunc(sources, func(source method) bool { return source.keys.Known() })
+	first.chosenBy, first.chosenKeys = first.origin, withKeys >= 0 && sources[withKeys].chosen
 	switch {
 	case first.strategy == Replace || first.strategy == Flags:
 		first.keys = schema.Keys{}
@@ -57,13 +63,13 @@ func (m *Merger) methodFor(patch listPatch, at site) method {
 		first.keys = sources[withKeys].keys
 		first.origin += ", with keys from " + sources[withKeys].origin
 	}
-	return first
+	return m.withKnownMethod(first, base, patch, at)
 }
 
 // ruleFor returns the last rule for a list, or nil. One that it overrides counts as used too.
 func (m *Merger) ruleFor(at site) (last *Rule) {
 	for _, rule := range m.Rules {
-		if rule.matches(at.path) {
+		if rule.matches(at.objectPath()) {
 			last, m.UsedRules = rule, append(m.UsedRules, rule)
 		}
 	}

@@ -40,6 +40,7 @@ func (c Compiler) Part() Part {
 			part.Rules = append(part.Rules, Rule{Rule: &compiled, Target: picks, Stated: c.stated(at)})
 		}
 	}
+	c.addWorkloads(&part)
 	c.addImages(&part)
 	part.RestartOnConfigChange = c.statedIf(spec.RestartOnConfigChange, "restartOnConfigChange")
 	c.addPodSecurity(&part)
@@ -55,7 +56,12 @@ func (c Compiler) addPodSecurity(part *Part) {
 	}
 	compiled := &PodSecurity{At: c.Definition.SpecOrigin().Field("podSecurity").Position}
 	var err error
-	compiled.Policy, err = podsecurity.New(*spec)
+	switch {
+	case spec.Level != "":
+		compiled.Policy, err = podsecurity.New(*spec)
+	case spec.Fix || spec.Version != "":
+		err = errors.New("fix and version need a level beside them")
+	}
 	problems := settingProblems(compiled.At, "podSecurity", err)
 	var exclusionProblems diag.List
 	compiled.Exclude, exclusionProblems = compileExclusions(spec.Exclude, compiled.At, "podSecurity")

@@ -14,7 +14,7 @@ func isForPatches(field string) bool {
 }
 
 func isForAllObjects(field string) bool {
-	return slices.Contains([]string{"resources", "schemas", "listRules", "images", "imageMirrors", "allowedImages", "podSecurity", "restartOnConfigChange"}, field)
+	return slices.Contains([]string{"resources", "schemas", "listRules", "workloads", "images", "imageMirrors", "allowedImages", "podSecurity", "restartOnConfigChange"}, field)
 }
 
 // MayBeLibrary reports whether a spec has only fields that a library may have.

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
@@ -23,6 +24,7 @@ type Part struct {
 	Inputs        []Input
 	Patches       []*Patch
 	Rules         []Rule
+	Workloads     []Workload
 	Schemas       []node.Parsed
 	Images        []Image
 	Mirrors       []Mirror
@@ -40,13 +42,14 @@ func (p *Part) Join(later Part) {
 	p.Inputs = append(p.Inputs, later.Inputs...)
 	p.Patches = append(p.Patches, later.Patches...)
 	p.Rules = append(p.Rules, later.Rules...)
+	p.Workloads = append(p.Workloads, later.Workloads...)
 	p.Schemas = append(p.Schemas, later.Schemas...)
 	p.Images = append(p.Images, later.Images...)
 	p.AllowedImages = append(p.AllowedImages, later.AllowedImages...)
 	p.Mirrors = append(p.Mirrors, later.Mirrors...)
 	p.Problems = append(p.Problems, later.Problems...)
 	p.Definitions = append(p.Definitions, later.Definitions...)
-	p.PodSecurity = cmp.Or(later.PodSecurity, p.PodSecurity)
+	p.PodSecurity = p.PodSecurity.join(later.PodSecurity)
 	p.RestartOnConfigChange = cmp.Or(later.RestartOnConfigChange, p.RestartOnConfigChange)
 }
 
@@ -76,9 +79,23 @@ type Rule struct {
 
 // PodSecurity is the pod security check and the objects that it passes over.
 type PodSecurity struct {
+	// Policy is nil if no level is stated.
 	*podsecurity.Policy
 	Exclude []*target.Target
 	At      diag.Position
+}
+
+// join returns the later of two checks, either of which may be nil. One without a level only adds its exclusions.
+func (p *PodSecurity) join(later *PodSecurity) *PodSecurity {
+	if p == nil || later == nil || p.Policy != nil && later.Policy != nil {
+		return cmp.Or(later, p)
+	}
+	joined := *later
+	if later.Policy == nil {
+		joined = *p
+	}
+	joined.Exclude = slices.Concat(p.Exclude, later.Exclude)
+	return &joined
 }
 
 // Variables is the variables and the objects that they are substituted in.

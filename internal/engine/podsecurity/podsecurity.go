@@ -54,14 +54,14 @@ func (p *Policy) Check(object *manifest.Object, root workload.Site) diag.List {
 			problems = append(problems, fault.Diagnostic(severity, object.String(), object.Start))
 		}
 	}
-	for _, template := range root.Find(schema.PodTemplate) {
+	for _, template := range root.WithoutLayouts().Find(schema.PodTemplate) {
 		var unknown []validation.Fault
 		known := withoutPlaceholders(template.Value, template.Place.AsPodTemplate().Type(), template.Path, &unknown)
 		add(diag.Warning, unknown...)
 		add(diag.Error, p.evaluate(known, template.Path)...)
 	}
 	for _, container := range root.Find(schema.Container) {
-		if container.Template == nil {
+		if container.Template == nil || container.Operator != nil && !isOperatorDefault(container) {
 			add(diag.Warning, validation.Fault{
 				Path: container.Path, Message: "pod security cannot be checked for containers outside a pod template",
 				Hint: "check the Pods that it makes in another way, and list the object under podSecurity.exclude",
@@ -70,6 +70,11 @@ func (p *Policy) Check(object *manifest.Object, root workload.Site) diag.List {
 		}
 	}
 	return problems
+}
+
+// isOperatorDefault is true for a container that an operator adds by itself, unless the object sets its privileges.
+func isOperatorDefault(container workload.Site) bool {
+	return container.Operator.MakesContainer(container.PodPath) && container.Value.Get("securityContext") == nil && container.Value.Get("ports") == nil
 }
 
 func (p *Policy) evaluate(template *node.Node, path change.Path) []validation.Fault {

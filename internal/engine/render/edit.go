@@ -158,7 +158,7 @@ func locate(problem diag.Diagnostic, start diag.Position, object *manifest.Objec
 }
 
 func (r *renderer) open(object *manifest.Object) (workload.Site, error) {
-	return workload.Open(object, r.catalog, r.Usage)
+	return r.openWith(object, r.Usage)
 }
 
 func (r *renderer) try(a *attempt, edit editor) *attempt {

@@ -90,8 +90,9 @@ func unreached(patch *plan.Patch, document plan.Document, attempts []*patchAttem
 	if document.Target != nil {
 		where = "the objects of " + document.Target.String()
 	}
+	hint := strings.TrimSpace(hiddenImageHint(attempts) + "\n" + merge.MayBeAbsent)
 	if patch.Scope == plan.Pods {
-		return diag.Errorf(patch.At, "there is no pod template in %s", where).WithHint(merge.MayBeAbsent)
+		return diag.Errorf(patch.At, "there is no pod template in %s", where).WithHint("%s", hint)
 	}
 	owners := map[string]string{}
 	var names []string
@@ -104,7 +105,7 @@ func unreached(patch *plan.Patch, document plan.Document, attempts []*patchAttem
 		}
 	}
 	if len(names) == 0 {
-		return diag.Errorf(patch.At, "there is no container in %s", where).WithHint(merge.MayBeAbsent)
+		return diag.Errorf(patch.At, "there is no container in %s", where).WithHint("%s", hint)
 	}
 	const most = 5
 	var hints []string

@@ -23,6 +23,9 @@ type patchFindings struct {
 	// containers are the names of all the object's containers, and skipped those that a container patch did not pick.
 	containers []string
 	skipped    []skippedContainer
+	// unplaced are the fields that an optional patch passed over.
+	unplaced       []merge.UnplacedField
+	hasHiddenImage bool
 }
 
 type skippedContainer struct{ name, field, image string }
@@ -64,6 +67,8 @@ func (r *renderer) applyPatch(patch *plan.Patch) {
 		r.checkImportedVariables(patch, document, attempts)
 		r.reportMisses(patch, document, attempts)
 		r.noteDocument(patch, document, attempts)
+		r.noteHiddenImages(patch, document, attempts)
+		recordSkipped(step, document, attempts)
 	}
 }
 
@@ -133,6 +138,14 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEdi
 		}
 		a.changes, a.lists, a.found.searches, a.problems = m.merger.Changes, m.merger.Lists, m.merger.Searches, m.merger.Problems
 		a.found.usedRules, a.found.imports = m.merger.UsedRules, m.merger.Imports
+		a.found.hasHiddenImage = patch.Scope != plan.Objects && !a.reached && runsHiddenImage(a.object.ID, root)
+		if patch.Optional {
+			a.found.unplaced = m.merger.Unplaced
+			return edited
+		}
+		for _, field := range m.merger.Unplaced {
+			a.problems = append(a.problems, unplacedError(a.object.ID, field))
+		}
 		return edited
 	}
 }
@@ -141,11 +154,7 @@ func (r *renderer) newMerger(patch *plan.Patch, a *patchAttempt) *merge.Merger {
 	options := merge.Options{
 		Object: a.object.ID, IfAbsent: patch.Options.IfAbsent, Workload: patch.Scope != plan.Objects,
 		WarnOnLoss: r.ListLoss == v1alpha1.PolicyWarn, CreateParents: patch.Options.CreateParents, Usage: r.Usage,
-	}
-	for _, rule := range r.Rules {
-		if rule.Target.Matches(a.object) {
-			options.Rules = append(options.Rules, rule.Rule)
-		}
+		Rules: r.RulesFor(a.object), KnownRules: r.known.For(a.object.ID).RulesFor(a.object),
 	}
 	return &merge.Merger{Options: options}
 }

@@ -77,7 +77,7 @@ func newRenderer(job *Job) *renderer {
 
 // steps returns the stages that read the objects and change them as the PatchSet asks.
 func (r *renderer) steps() []func() {
-	stages := []func(){r.readInputs, r.readReleases, r.addSchemas, r.placeChartObjects, r.placeReleaseObjects, r.substituteVariables}
+	stages := []func(){r.readInputs, r.readReleases, r.addSchemas, r.checkWorkloads, r.placeChartObjects, r.placeReleaseObjects, r.substituteVariables}
 	for _, patch := range r.Patches {
 		stages = append(stages, func() { r.applyPatch(patch) })
 	}
@@ -127,7 +127,7 @@ func (r *renderer) reportFrom(step *Outcome, problems ...diag.Diagnostic) {
 }
 
 func (r *renderer) addSchemas() {
-	r.catalog = schema.NewCatalog(r.Builtins, r.Cluster, r.Usage)
+	r.catalog, r.workloads = schema.NewCatalog(r.Builtins, r.Cluster, r.Usage), r.Workloads
 	for _, document := range r.Schemas {
 		r.catalog.AddDocument(schema.FromSchemas, document)
 	}

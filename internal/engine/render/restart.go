@@ -39,7 +39,7 @@ func (r *renderer) annotateConfigDigests() {
 		if root.Place.IsBuiltin() && !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, a.object.Kind) {
 			return root.Value
 		}
-		return root.Edit(schema.PodTemplate, func(template workload.Site) *node.Node {
+		return root.WithoutLayouts().Edit(schema.PodTemplate, func(template workload.Site) *node.Node {
 			return a.annotate(template, digests.of(workload.ConfigMapsOf(template.Value), a.object.Namespace))
 		})
 	})

@@ -42,6 +42,8 @@ type Result struct {
 	Incomplete bool
 
 	catalog      *schema.Catalog
+	workloads    []plan.Workload
+	known        plan.Known
 	helmReleases *plan.HelmReleases
 	// valuesConfigMaps has the names of the ConfigMaps that those releases read values from.
 	valuesConfigMaps map[string]bool
@@ -59,7 +61,7 @@ func (r *Result) Fail(problems diag.List) {
 
 // Open returns the root of one of the objects, as its schema describes it.
 func (r *Result) Open(object *manifest.Object) (workload.Site, error) {
-	return workload.Open(object, r.catalog, limit.NewUsage())
+	return r.openWith(object, limit.NewUsage())
 }
 
 // History is what happened to one object.
@@ -172,4 +174,5 @@ type Outcome struct {
 	Order int
 	// Matched and Changed count objects.
 	Matched, Changed int
+	Skipped          []SkippedField
 }

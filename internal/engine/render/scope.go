@@ -35,7 +35,7 @@ func (m merging) pods(root workload.Site) *node.Node {
 		return m.object(root)
 	}
 	root.Value = root.Edit(schema.PodTemplate, func(template workload.Site) *node.Node { return m.at(template, m.fragment) })
-	if spec := m.fragment.Get("spec"); spec != nil && root.Place.DeclaresContainers() {
+	if spec := m.fragment.Get("spec"); spec != nil && !root.HasLayouts() && root.Place.DeclaresContainers() {
 		site := root.Child("spec")
 		site.Place = site.Place.AsPodSpec()
 		return root.Value.With("spec", m.at(site, spec))

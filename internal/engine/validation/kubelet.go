@@ -14,7 +14,7 @@ func rootContainers(root workload.Site) []Fault {
 		if RunsAsRoot(container) && securitySetting(container, "runAsNonRoot").IsTrue() {
 			const message = "runAsNonRoot: true does not go with runAsUser: 0, and the kubelet would not start this container"
 			faults = append(faults, Fault{
-				Path: container.Path.Field("securityContext"), Message: message, Kind: message,
+				Path: container.PathTo("securityContext"), Message: message, Kind: message,
 				Hint: "give the container another runAsUser, or runAsNonRoot: false",
 			})
 		}

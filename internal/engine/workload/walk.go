@@ -25,6 +25,14 @@ type Site struct {
 	Template *node.Node
 	// PodSpec is the map that holds a container's list, or nil. A custom resource may have one without a template.
 	PodSpec *node.Node
+	// Operator is set for a pod template or container that was assembled from the fields of a custom resource. Its
+	// value is then not in the object: PodPath is its path in the assembled template, and PathTo finds its fields.
+	Operator *OperatorPod
+	PodPath  change.Path
+
+	// layouts is set only at the root.
+	layouts       []*Layout
+	operatorPaths *operatorPaths
 }
 
 // Name returns a container's name, which may be empty.
@@ -41,7 +49,10 @@ func Open(object *manifest.Object, catalog *schema.Catalog, usage *limit.Usage) 
 func (s Site) Child(name string) Site { return s.child(s.Value.Field(name).Value, name) }
 
 func (s Site) child(value *node.Node, name string) Site {
-	child := Site{Value: value, Place: s.Place.Field(name, value), Path: s.Path.Field(name), Field: name, Template: s.Template, PodSpec: s.PodSpec}
+	child := Site{
+		Value: value, Place: s.Place.Field(name, value), Path: s.Path.Field(name), Field: name,
+		Template: s.Template, PodSpec: s.PodSpec, operatorPaths: s.operatorPaths,
+	}
 	if child.Place.Role == schema.ContainerList {
 		child.PodSpec = s.Value
 	}
@@ -57,12 +68,22 @@ func (s Site) item(value *node.Node, index int) Site {
 }
 
 // Edit replaces each site of a role, at or beneath s, with what edit returns; nil removes it. If
-// nothing changes, the result is s.Value itself.
+// nothing changes, the result is s.Value itself. From the root, it also reaches the Pods that an operator makes.
 func (s Site) Edit(role schema.Role, edit func(Site) *node.Node) *node.Node {
+	s.Value = s.editWritten(role, edit)
+	for _, layout := range s.layouts {
+		s.Value = layout.at.editEach(s, func(owner Site) *node.Node { return newOperatorPod(layout, owner).edit(role, edit) })
+	}
+	return s.Value
+}
+
+func (s Site) editWritten(role schema.Role, edit func(Site) *node.Node) *node.Node {
 	if s.Place.Role == schema.PodTemplate {
 		s.Template = s.Value
 	}
 	switch {
+	case s.isInOperatorPod():
+		return s.Value
 	case s.Place.Role == role && s.Value.Is(node.Map):
 		return edit(s)
 	case !s.Place.MayHoldContainers():
@@ -73,7 +94,7 @@ func (s Site) Edit(role schema.Role, edit func(Site) *node.Node) *node.Node {
 	editor := s.Value.Edit()
 	for _, field := range s.Value.Entries() {
 		if !field.Value.IsScalar() {
-			if edited := s.child(field.Value, field.Name).Edit(role, edit); edited != field.Value {
+			if edited := s.child(field.Value, field.Name).editWritten(role, edit); edited != field.Value {
 				editor.Set(node.Field{Name: field.Name, Value: edited})
 			}
 		}
@@ -85,7 +106,7 @@ func (s Site) editItems(role schema.Role, edit func(Site) *node.Node) *node.Node
 	items := make([]*node.Node, 0, len(s.Value.Items))
 	for i, item := range s.Value.Items {
 		if !item.IsScalar() {
-			item = s.item(item, i).Edit(role, edit)
+			item = s.item(item, i).editWritten(role, edit)
 		}
 		if item != nil {
 			items = append(items, item)
