@@ -128,17 +128,18 @@ func (r *result) checkScope(project *known.Project, kind servedKind) {
 }
 
 func (r *result) checkWorkload(entry plan.Workload, places []workload.Place, kinds []servedKind) {
-	before := r.places
+	isChecked := false
 	for _, kind := range kinds {
 		if !entry.Target.Matches(kind.object) {
 			continue
 		}
+		isChecked = true
 		for _, place := range places {
 			r.places++
 			r.add(kind, fmt.Sprintf("%s at %s", place.Field, place.Path), checkPlace(typeAt(kind.root, place.Path), place.Type))
 		}
 	}
-	if r.places == before {
+	if !isChecked {
 		r.unchecked = append(r.unchecked, fmt.Sprintf("a workload of %s", entry.Target))
 	}
 }

@@ -32,9 +32,11 @@ func (m *Merger) withKnownMethod(how method, base *node.Node, patch listPatch, a
 			how.keys, how.origin = known.keys, how.chosenBy+", with keys from "+known.origin
 		}
 		return how
+	case how.strategy == Append:
+		return how // the default of a pod patch, which never replaces a list
 	case len(patch.items) == 0 && len(patch.deletes) == 0, !statesKeys(patch.deletes, known.keys):
 		return how // [] clears the list, and an item may be deleted by any of its fields
-	case how.strategy == Replace && m.restatesList(base, patch, at):
+	case m.restatesList(base, patch, at):
 		return method{strategy: Replace, origin: known.origin + ", since the patch has every item of the list"}
 	}
 	return known
@@ -56,6 +58,13 @@ func (m *Merger) knownMethod(base *node.Node, patch listPatch, at site) (method,
 		return method{strategy: Append, keys: keys, origin: "its likeness to a Pod's " + at.path.Last().Name, asPodList: true}, true
 	}
 	return method{}, false
+}
+
+// isListInOtherVersion reports whether the project has a rule for the site that does not hold for this object.
+// Cluster API's kubeletExtraArgs is a map in v1beta1 and a list in v1beta2.
+func (m *Merger) isListInOtherVersion(at site) bool {
+	matches := func(rule *Rule) bool { return rule.matches(at.path) }
+	return slices.ContainsFunc(m.ProjectRules, matches) && !slices.ContainsFunc(m.KnownRules, matches)
 }
 
 // podListAt returns the place of a custom resource's list as that of the Pod's list of the same name, if no schema

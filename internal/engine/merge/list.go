@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
@@ -57,6 +58,10 @@ func (m *Merger) listOver(base, given *node.Node, patch listPatch, at site) *nod
 		m.fail(at, "a list directive needs a list, but the object has %s", base.Kind).
 			Hint = "patch it as what it is; to put a list in its place, leave the directive out"
 		return base
+	}
+	if len(base.Entries()) > 0 && m.isListInOtherVersion(at) {
+		m.report(at, m.lossSeverity(), "the patch has a list where the object has a map of %s", diag.Count(len(base.Fields), "key")).
+			Hint = "this field is a list only in another API version: write a map, and give each version's patch a target with version"
 	}
 	return m.set(base, m.build(given, at).At(at.line), at)
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Usage         *limit.Usage
 	// Rules are the list rules that hold for the object, and KnownRules those that PatchSet has for its kind.
 	Rules, KnownRules []*Rule
+	// ProjectRules are the known rules for all kinds and versions of the object's project.
+	ProjectRules []*Rule
 	// FindEnvSources returns the ConfigMaps or Secrets of the input that an envFrom entry may refer to. It may be nil.
 	FindEnvSources func(reference manifest.ID) []*manifest.Object
 }

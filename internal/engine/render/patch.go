@@ -151,10 +151,14 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEdi
 }
 
 func (r *renderer) newMerger(patch *plan.Patch, a *patchAttempt) *merge.Merger {
+	known := r.known.For(a.object.ID)
 	options := merge.Options{
 		Object: a.object.ID, IfAbsent: patch.Options.IfAbsent, Workload: patch.Scope != plan.Objects,
 		WarnOnLoss: r.ListLoss == v1alpha1.PolicyWarn, CreateParents: patch.Options.CreateParents, Usage: r.Usage,
-		Rules: r.RulesFor(a.object), KnownRules: r.known.For(a.object.ID).RulesFor(a.object),
+		Rules: r.RulesFor(a.object), KnownRules: known.RulesFor(a.object),
+	}
+	for _, rule := range known.Rules {
+		options.ProjectRules = append(options.ProjectRules, rule.Rule)
 	}
 	return &merge.Merger{Options: options}
 }

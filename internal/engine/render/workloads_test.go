@@ -100,6 +100,8 @@ func TestOwnWorkloads(t *testing.T) {
 			want: pot("pools: [{size: 1, vars: [{name: A}]}, {size: 0}, {size: 2, vars: [{name: A}]}]")},
 		"it replaces the known one": {input: database(""), spec: entry("containers: {a: {env: vars}}"), want: database("vars: [{name: A}]")},
 		"an empty one turns it off": {input: withPod(database("imageName: 'r.test/a:1'")), spec: entry(""), want: patched(database("imageName: 'r.test/a:1'"))},
+		"also for pod patches": {input: withPod(database("")), want: withPod(database("")),
+			spec: "workloads: [{target: {kind: Cluster}}], " + everyPod("metadata: {labels: {a: null}}", ifAbsent)},
 		"other containers are found too": {input: pot("sidecars: [{image: i}]"), spec: entry("containers: {a: {env: vars}}"),
 			want: pot("sidecars: [{image: i, " + env + "}], vars: [{name: A}]")},
 		"a library's gives way": {input: pot(""), spec: "patchesFrom: [{path: lib.yaml}], " + entry("containers: {a: {env: mine}}"), want: pot("mine: [{name: A}]"),

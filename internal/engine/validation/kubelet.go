@@ -13,8 +13,9 @@ func rootContainers(root workload.Site) []Fault {
 	for _, container := range root.Find(schema.Container) {
 		if RunsAsRoot(container) && securitySetting(container, "runAsNonRoot").IsTrue() {
 			const message = "runAsNonRoot: true does not go with runAsUser: 0, and the kubelet would not start this container"
+			path, _ := container.PathTo("securityContext")
 			faults = append(faults, Fault{
-				Path: container.PathTo("securityContext"), Message: message, Kind: message,
+				Path: path, Message: message, Kind: message,
 				Hint: "give the container another runAsUser, or runAsNonRoot: false",
 			})
 		}

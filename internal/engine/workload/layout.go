@@ -11,6 +11,7 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
@@ -113,6 +114,15 @@ func (c containerLayout) rank() int {
 		return 1
 	}
 	return 0
+}
+
+// editOwners replaces each map of an object that stands for a Pod with what edit returns. A layout without
+// places says that the object has no Pod.
+func (l *Layout) editOwners(root Site, edit func(*OperatorPod) *node.Node) *node.Node {
+	if len(l.pod) == 0 && len(l.containers) == 0 {
+		return root.Value
+	}
+	return l.at.editEach(root, func(owner Site) *node.Node { return edit(newOperatorPod(l, owner)) })
 }
 
 // SameAt reports whether two layouts describe the same Pod of an object.

@@ -72,7 +72,7 @@ func (s Site) item(value *node.Node, index int) Site {
 func (s Site) Edit(role schema.Role, edit func(Site) *node.Node) *node.Node {
 	s.Value = s.editWritten(role, edit)
 	for _, layout := range s.layouts {
-		s.Value = layout.at.editEach(s, func(owner Site) *node.Node { return newOperatorPod(layout, owner).edit(role, edit) })
+		s.Value = layout.editOwners(s, func(pod *OperatorPod) *node.Node { return pod.edit(role, edit) })
 	}
 	return s.Value
 }

@@ -49,3 +49,5 @@ workloads:
       envFrom: envFrom
       resources: resources
       securityContext: securityContext
+# These name an image, but make no Pod.
+- target: {group: postgresql.cnpg.io, kind: ImageCatalog|ClusterImageCatalog}

@@ -29,3 +29,6 @@ listRules:
   path: spec.sources
   keys: [alias]
 - {target: *ArtifactGenerator, path: spec.artifacts, keys: [name]}
+workloads:
+# This names an image, but makes no Pod.
+- target: {group: image.toolkit.fluxcd.io, kind: ImageRepository}

@@ -12,3 +12,6 @@ listRules:
 - target: {group: security-profiles-operator.x-k8s.io, kind: SecurityProfilesOperatorDaemon}
   path: spec.webhook.options
   keys: [name]
+workloads:
+# This names an image, but makes no Pod.
+- target: {group: security-profiles-operator.x-k8s.io, kind: ProfileBinding}
