@@ -68,7 +68,7 @@ func (r *renderer) applyPatch(patch *plan.Patch) {
 		r.reportMisses(patch, document, attempts)
 		r.noteDocument(patch, document, attempts)
 		r.noteHiddenImages(patch, document, attempts)
-		recordSkipped(step, document, attempts)
+		recordSkipped(step, attempts)
 	}
 }
 

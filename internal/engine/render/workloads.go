@@ -18,7 +18,6 @@ import (
 type SkippedField struct {
 	Object manifest.ID
 	merge.UnplacedField
-	File string
 }
 
 // openWith returns the root of an object, with the Pods that its operator makes.
@@ -62,10 +61,10 @@ func unplacedError(object manifest.ID, field merge.UnplacedField) diag.Diagnosti
 }
 
 // recordSkipped keeps the fields that an optional patch passed over, for the report.
-func recordSkipped(step *Outcome, document plan.Document, attempts []*patchAttempt) {
+func recordSkipped(step *Outcome, attempts []*patchAttempt) {
 	for _, a := range attempts {
 		for _, field := range a.found.unplaced {
-			step.Skipped = append(step.Skipped, SkippedField{Object: a.object.ID, UnplacedField: field, File: document.Start.File})
+			step.Skipped = append(step.Skipped, SkippedField{Object: a.object.ID, UnplacedField: field})
 		}
 	}
 }

@@ -34,6 +34,7 @@ type Report struct {
 type Patch struct {
 	v1alpha1.PatchStatus
 	diag.Position
+	Skipped []Skipped `json:"skipped,omitempty"`
 }
 
 // State is what became of an object.
@@ -101,7 +102,7 @@ func Patches(result *render.Result) []Patch {
 	patches := make([]Patch, len(result.Outcomes))
 	for i, outcome := range patchesFirst(result) {
 		status := v1alpha1.PatchStatus{Name: outcome.Name, Matched: outcome.Matched, Changed: outcome.Changed}
-		patches[i] = Patch{PatchStatus: status, Position: outcome.At}
+		patches[i] = Patch{PatchStatus: status, Position: outcome.At, Skipped: skippedBy(outcome)}
 	}
 	return patches
 }

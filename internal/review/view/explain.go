@@ -90,7 +90,20 @@ func Explain(r *report.Report, options Options) string {
 	if p.Len() == 0 {
 		p.line(normal, "no patch changes anything")
 	}
+	for _, patch := range r.Patches {
+		p.skipped(patch)
+	}
 	return p.String()
+}
+
+func (p *page) skipped(patch report.Patch) {
+	if len(patch.Skipped) > 0 {
+		p.gap()
+		p.wrapped(bold, "", patch.Name, "("+patch.Position.String()+")", "passed over fields that have no place")
+	}
+	for _, field := range patch.Skipped {
+		p.wrapped(yellow, "  ", field.Object.String(), "at "+field.Pod.String()+":", field.Field.String())
+	}
 }
 
 func (p *page) occurrences(all []occurrence) {
