@@ -40,6 +40,12 @@ func (f *Fetcher) URL(ctx context.Context, address, digest string) (Content, err
 	})
 }
 
+// Download returns what a URL serves now, so that its digest can be pinned.
+func (f *Fetcher) Download(ctx context.Context, address string) ([]byte, error) {
+	f.reportProgress(address, "")
+	return download.Bytes(ctx, withNetrc(f.Client, false), address)
+}
+
 func (f *Fetcher) reportProgress(address, ref string) {
 	_, _ = fmt.Fprintln(f.Progress, "fetching", download.Redact(address), ref) // a failed progress line must not fail the fetch
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -165,6 +166,9 @@ func (r *gitRemote) resolve(ctx context.Context, ref gitRef) (found []gitTarget,
 	for _, each := range listed {
 		if each.Type() == plumbing.HashReference {
 			hashes[each.Name().String()], short = each.Hash().String(), append(short, each.Name().Short())
+		}
+		if each.Type() == plumbing.SymbolicReference && slices.Contains(ref.names, each.Name().String()) {
+			ref.names = []string{each.Target().String()} // HEAD stands for the default branch
 		}
 		if each.Name().IsTag() {
 			tags = append(tags, each.Name().Short())
