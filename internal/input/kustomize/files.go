@@ -82,7 +82,7 @@ func (g *guardedFiles) ReadFile(name string) ([]byte, error) {
 		return nil, g.refuse(fmt.Errorf("%s: %w", g.dir.Name, err))
 	}
 	if name == g.generated.Name {
-		return g.inspect(e, manifest.File{Name: e.Name, Data: g.generated.Data})
+		return g.inspect(name, e, manifest.File{Name: e.Name, Data: g.generated.Data})
 	}
 	file, err := e.Read(g.usage)
 	if errors.Is(err, limit.ErrExceeded) {
@@ -94,13 +94,19 @@ func (g *guardedFiles) ReadFile(name string) ([]byte, error) {
 	g.size += int64(len(file.Data))
 	g.read = append(g.read, e.Name)
 	g.encrypted = g.encrypted || strings.Contains(file.Data, "ENC[AES256_GCM,")
-	return g.inspect(e, file)
+	return g.inspect(name, e, file)
 }
 
 // inspect checks a file for remote references, and returns the bytes to give to kustomize.
-func (g *guardedFiles) inspect(e tree.Entry, file manifest.File) ([]byte, error) {
+func (g *guardedFiles) inspect(name string, e tree.Entry, file manifest.File) ([]byte, error) {
 	isKustomization := tree.IsKustomizationName(path.Base(e.Name))
 	isData := g.remotes.isData(e) && !isKustomization
+	if fields, has := g.Overrides[filepath.Dir(name)]; has && isKustomization {
+		var err error
+		if file, err = withFields(file, fields); err != nil {
+			return nil, g.refuse(err)
+		}
+	}
 	text, err := file.Text()
 	if err == nil {
 		err = g.remotes.inspect(e, text, isKustomization, g.usage)

@@ -26,6 +26,8 @@ type Options struct {
 	AllowRemoteBases bool
 	// AsSaved does not add a missing final newline to files, which matches the kustomize program.
 	AsSaved bool
+	// Overrides replace fields of kustomizations. Each is a YAML map, under the real path of the kustomization's directory.
+	Overrides map[string]string
 }
 
 type request struct {
