@@ -29,7 +29,7 @@ func newDeriveCommand() *cobra.Command {
 				return err
 			}
 			cmd.PrintErr(derived.Warnings.Text())
-			return write(cmd, derived.Files[0].Text)
+			return write(cmd, derived.File.Text)
 		}),
 	}
 	bindWithSecrets(cmd, &withSecrets)

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,8 +18,8 @@ import (
 
 type initCommand struct {
 	inputs
-	kustomization, helmRelease string
-	exact, withSecrets         bool
+	kustomization, helmRelease, application string
+	exact, withSecrets                      bool
 }
 
 func newInitCommand() *cobra.Command {
@@ -27,41 +29,100 @@ func newInitCommand() *cobra.Command {
 		Short: "Write a first patchset.yaml",
 		Long: "Init writes a commented patchset.yaml for the manifests or the chart in INPUT,\n" +
 			"and the schema that editors check it with. It overwrites nothing.\n\n" +
-			"With --from-kustomization it carries over that kustomization, names\n" +
-			"what it cannot carry over, and shows where the two results differ; --exact\n" +
-			"closes that gap. With --from-helmrelease it carries over a HelmRelease's chart,\n" +
-			"release name, values and post-renderers.",
-		Example: "  patchset init upstream.yaml\n  patchset init charts/keda\n" +
-			"  patchset init --from-kustomization overlays/prod --exact\n  patchset init --from-helmrelease keda.yaml",
+			"With a --from flag it carries over what you have, names what it cannot carry\n" +
+			"over, and shows where the two results differ; --exact closes that gap. It\n" +
+			"fetches and pins remote resources and charts. For Flux and Argo CD it prints\n" +
+			"each Kustomization or Application as it must become. A HelmRelease is kept.",
+		Example: "  patchset init upstream.yaml\n  patchset init charts/keda\n  patchset init --from-kustomization overlays/prod --exact\n" +
+			"  patchset init --from-kustomization clusters/prod\n  patchset init --from-helmrelease apps/keda.yaml\n" +
+			"  patchset init --from-application apps/keda.yaml -f keda/patchset.yaml",
 		Args: cobra.MaximumNArgs(1),
 		RunE: action(i.run),
 	}
-	cmd.Flags().StringVarP(&i.file, "file", "f", project.DefaultFile, "the `FILE` to write")
-	cmd.Flags().StringVar(&i.kustomization, "from-kustomization", "", "carry over the kustomization in `DIR`, or a Flux Kustomization's file")
-	cmd.Flags().BoolVar(&i.exact, "exact", false, "add derived patches, so as to give kustomize's very objects")
+	flags := cmd.Flags()
+	flags.StringVarP(&i.file, "file", "f", project.DefaultFile, "the `FILE` to write")
+	flags.StringVar(&i.kustomization, "from-kustomization", "", "carry over the kustomization, or the Flux Kustomizations, at `PATH`")
+	flags.StringVar(&i.helmRelease, "from-helmrelease", "", "patch inside the Flux HelmRelease in `FILE`")
+	flags.StringVar(&i.application, "from-application", "", "carry over the Argo CD Applications at `PATH`")
+	cmd.MarkFlagsMutuallyExclusive("from-kustomization", "from-helmrelease", "from-application")
+	flags.BoolVar(&i.exact, "exact", false, "add derived patches until the objects are the same")
 	bindWithSecrets(cmd, &i.withSecrets)
-	cmd.Flags().StringVar(&i.helmRelease, "from-helmrelease", "", "carry over the Flux HelmRelease in `FILE`")
-	cmd.MarkFlagsMutuallyExclusive("from-kustomization", "from-helmrelease")
 	bindRemoteBases(cmd, &i.allowRemoteBases)
 	return cmd
 }
 
+// run goes on after a failure, since the other PatchSets do not depend on the one that failed.
 func (i *initCommand) run(cmd *cobra.Command, args []string) error {
 	drafter := &migrate.Drafter{Workspace: i.workspace(cmd), File: i.file}
-	migration, err := i.draft(cmd.Context(), drafter, strings.Join(args, ""))
-	if err != nil {
+	migrations, err := i.draft(cmd.Context(), drafter, strings.Join(args, ""))
+	if isUsageError(err) {
 		return err
 	}
+	failures := diag.From(err, diag.Position{})
+	var shown error
+	var consumers strings.Builder
+	for _, migration := range migrations {
+		if err := save(cmd, drafter, migration); err != nil {
+			failures = append(failures, diag.From(err, diag.Position{})...)
+			continue
+		}
+		shown = cmp.Or(shown, showComparison(cmd, migration))
+		consumers.WriteString(consumerText(migration.Consumer))
+	}
+	if consumers.Len() > 0 {
+		cmd.Print("to switch over, commit what was written, together with:\n", consumers.String())
+	}
+	return cmp.Or(failures.Err(), shown)
+}
+
+func consumerText(consumer migrate.File) string {
+	switch {
+	case consumer.Text == "":
+		return ""
+	case consumer.Path == "":
+		return "---\n" + consumer.Text
+	}
+	return "---\n# replaces the one in " + diag.Printable(consumer.Path) + "\n" + consumer.Text
+}
+
+func (i *initCommand) draft(ctx context.Context, drafter *migrate.Drafter, input string) ([]migrate.Migration, error) {
+	from := migrate.Origin{Path: i.kustomization + i.helmRelease + i.application, Input: input, Exact: i.exact, WithSecrets: i.withSecrets}
+	switch {
+	case from.Path == "" && (i.exact || i.withSecrets):
+		return nil, usagef("--exact and --with-secrets go with a --from flag")
+	case i.kustomization != "":
+		return drafter.FromKustomization(ctx, from)
+	case i.application != "":
+		return drafter.FromApplication(ctx, from)
+	case i.helmRelease != "" && input != "":
+		return nil, usagef("--from-helmrelease takes no INPUT: the HelmRelease names its chart")
+	case i.helmRelease != "":
+		return drafter.FromHelmRelease(ctx, from)
+	case input == "" || input == workspace.Stdin:
+		return nil, usagef("init needs manifests, a chart, --from-kustomization, --from-helmrelease or --from-application")
+	}
+	migration, err := drafter.FromInput(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	return []migrate.Migration{migration}, nil
+}
+
+func save(cmd *cobra.Command, drafter *migrate.Drafter, migration migrate.Migration) error {
 	cmd.PrintErr(migration.Warnings.Text())
-	written, err := migrate.Create(migration.Files)
-	for _, path := range written {
-		cmd.Println("wrote", path)
-	}
-	if err != nil {
-		return err
+	if migration.File.Path != "" {
+		written, err := drafter.Create(migration.File)
+		for _, path := range written {
+			cmd.Println("wrote", path)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	for _, remark := range migration.Remarks {
-		cmd.Println(remark)
+		for line := range strings.SplitSeq(remark, "\n") {
+			cmd.Println(diag.Printable(line))
+		}
 	}
 	if len(migration.Left) > 0 {
 		cmd.Println("not carried over:", diag.Printable(strings.Join(migration.Left, ", ")))
@@ -69,48 +130,40 @@ func (i *initCommand) run(cmd *cobra.Command, args []string) error {
 	if migration.Derived > 0 {
 		cmd.Println("derived to close the gap:", diag.Count(migration.Derived, "step"))
 	}
-	if i.kustomization == "" {
-		return nil
-	}
-	return showComparison(cmd, drafter, migration)
+	return nil
 }
 
-func (i *initCommand) draft(ctx context.Context, drafter *migrate.Drafter, input string) (migrate.Migration, error) {
-	var err error
+// showComparison says how the PatchSet's result compares with the original's.
+func showComparison(cmd *cobra.Command, migration migrate.Migration) error {
+	original := migration.Original
+	if migration.Result != nil {
+		if err := showDiagnostics(cmd, migration.Result); err != nil {
+			cmd.Println(failureAdvice(original))
+			return err
+		}
+	}
 	switch {
-	case i.exact && i.kustomization == "", i.withSecrets && !i.exact:
-		err = usagef("--exact goes with --from-kustomization, and --with-secrets with --exact")
-	case i.kustomization != "":
-		return drafter.FromKustomization(ctx, migrate.Kustomization{Path: i.kustomization, Input: input, Exact: i.exact, WithSecrets: i.withSecrets})
-	case i.helmRelease != "" && input != "":
-		err = usagef("--from-helmrelease takes no INPUT: the HelmRelease names its chart")
-	case i.helmRelease != "":
-		return migrate.FromHelmRelease(i.file, i.helmRelease)
-	case input == "" || input == workspace.Stdin:
-		err = usagef("init needs manifests, a chart, --from-kustomization DIR or --from-helmrelease FILE")
-	default:
-		return drafter.FromInput(ctx, input)
+	case original.Unknown != nil:
+		return write(cmd, fmt.Sprintf("the results were not compared: %v\n", original.Unknown))
+	case migration.Result == nil:
+		return nil
+	case original.Tool == "":
+		return write(cmd, "the PatchSet gives "+diag.Count(len(migration.Applied), "object")+"\n")
 	}
-	return migrate.Migration{}, err
-}
-
-// showComparison says how the saved PatchSet's result compares with kustomize's.
-func showComparison(cmd *cobra.Command, drafter *migrate.Drafter, migration migrate.Migration) error {
-	if migration.Reference == nil {
-		return write(cmd, "the results were not compared: add the source to the file, or give its directory as INPUT\n")
-	}
-	result := drafter.Render(cmd.Context(), migration.Files[0].Text)
-	if err := showDiagnostics(cmd, result); err != nil {
-		cmd.Println("the results differ: kustomize builds this, but the PatchSet has errors to fix; --exact does that")
-		return err
-	}
-	different, err := report.Compare(migration.Reference, result.Output)
+	different, err := report.Compare(original.Objects, migration.Applied)
 	if err != nil {
 		return err
 	}
 	if len(different) == 0 {
-		return write(cmd, "kustomize and the PatchSet give the same objects\n")
+		return write(cmd, original.Tool+" and the PatchSet give the same objects\n")
 	}
 	return write(cmd, "the results differ in "+diag.Count(len(different), "object")+"; --exact would close that:\n"+
-		view.Diff(different, view.Sides{Before: "kustomize", After: "patchset"}, viewOptions(cmd)))
+		view.Diff(different, view.Sides{Before: original.Tool, After: "patchset"}, viewOptions(cmd)))
+}
+
+func failureAdvice(original migrate.Original) string {
+	if original.Tool == "" || original.Unknown != nil {
+		return "the PatchSet has errors to fix"
+	}
+	return "the results differ: " + original.Tool + " builds this, but the PatchSet has errors to fix; --exact does that"
 }

@@ -21,8 +21,10 @@ import (
 
 // Migration is a PatchSet that has been drafted, but not saved.
 type Migration struct {
-	// Files starts with the PatchSet's.
-	Files []File
+	// File is the PatchSet's. It is empty if there is only something to remark.
+	File File
+	// Consumer is the Kustomization or Application as it must become, and the file that has it, if any does.
+	Consumer File
 	// Left names the fields that could not be carried over, and Derived counts what makes up for that.
 	Left    []string
 	Derived int
@@ -30,8 +32,20 @@ type Migration struct {
 	Warnings diag.List
 	// Remarks say what was assumed, or what is left to do.
 	Remarks []string
-	// Reference is what the PatchSet is meant to give, or nil if that is not known.
-	Reference []*manifest.Object
+
+	Original Original
+	// Result is the PatchSet's, if it was rendered. Applied is its output after what the consumer still does to that.
+	Result  *render.Result
+	Applied []*manifest.Object
+}
+
+// Original is what a PatchSet is meant to give.
+type Original struct {
+	// Tool names what built the objects. It is empty if they are a chart's, as the PatchSet itself templates it.
+	Tool    string
+	Objects []*manifest.Object
+	// Unknown says why the objects are not known.
+	Unknown error
 }
 
 // Drafter drafts PatchSets, and renders them before they are saved.
@@ -39,6 +53,8 @@ type Drafter struct {
 	Workspace *workspace.Workspace
 	// File is where the PatchSet is to be saved.
 	File string
+	// schema is where the schema is to be saved, if not beside the PatchSet.
+	schema string
 }
 
 func (d *Drafter) parse(text string) (*project.Project, error) {
@@ -91,8 +107,8 @@ func (d *Drafter) FromInput(ctx context.Context, path string) (Migration, error)
 	if err != nil {
 		return Migration{}, err
 	}
-	file, err := forManifests(d.File, path, objects)
-	return Migration{Files: []File{file}, Warnings: warnings}, err
+	file, err := d.forManifests(path, objects)
+	return Migration{File: file, Warnings: warnings}, err
 }
 
 // fromChart succeeds even if the chart does not render yet: what it lacks goes in the new file.
@@ -106,8 +122,8 @@ func (d *Drafter) fromChart(ctx context.Context, path string) (Migration, error)
 	for _, history := range result.Objects {
 		objects = append(objects, history.Upstream)
 	}
-	file, err := forChart(d.File, path, objects)
-	migration := Migration{Files: []File{file}}
+	file, err := d.forChart(path, objects)
+	migration := Migration{File: file}
 	if result.Diagnostics.Failed() {
 		migration.Remarks = []string{"before it renders, settle this in " + d.File + ":\n" + result.Diagnostics.Only(diag.Error).Error()}
 	}
@@ -126,5 +142,5 @@ func (d *Drafter) Derive(ctx context.Context, upstream, edited string, withSecre
 	}
 	result := d.Render(ctx, text)
 	warnings = slices.Concat(warnings, result.Diagnostics, result.Notes)
-	return Migration{Files: []File{{Path: d.File, Text: text}}, Warnings: warnings}, warnings.Err()
+	return Migration{File: File{Path: d.File, Text: text}, Warnings: warnings}, warnings.Err()
 }

@@ -7,22 +7,12 @@ import (
 	"strconv"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/derive"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
 // makeExact adds derived patches. What was carried over and stands in their way is given up, as little as possible.
-func (m *migrator) makeExact(request derive.Request, inputs *node.Node) (err error) {
-	request.Render = m.render
-	if failures, warnings := m.problemsOf(m.spec); failures+warnings > 0 {
-		m.keepSoundPatches(inputs)
-	}
-	if !request.WithSecrets {
-		if err := m.checkInlineSecrets(); err != nil {
-			return err
-		}
-	}
+func (m *migrator) makeExact(request derive.Request) (err error) {
 	for _, givenUp := range [][]string{nil, {"images"}, {"namespace"}, {"namespace", "images"}, {"namespace", "images", "patches"}} {
 		base, left := m.spec, m.Left
 		for _, field := range givenUp {
@@ -39,7 +29,7 @@ func (m *migrator) makeExact(request derive.Request, inputs *node.Node) (err err
 			return err
 		}
 	}
-	return errors.Join(errors.New("no PatchSet was found that gives kustomize's objects; one can still read the kustomization as it is, with path"), err)
+	return errors.Join(errors.New("no PatchSet was found that gives the same objects; one can still read the kustomization as it is, with path"), err)
 }
 
 func countEntries(spec *node.Node) (count int) {
@@ -52,14 +42,17 @@ func countEntries(spec *node.Node) (count int) {
 	return count
 }
 
-// keepSoundPatches leaves out those that fail, which kustomize lets pass, and marks those without effect.
-func (m *migrator) keepSoundPatches(inputs *node.Node) {
+// dropFailingPatches leaves out the patches that fail, which kustomize lets pass, and makes those without effect optional.
+func (m *migrator) dropFailingPatches(inputs *node.Node) {
+	if failures, warnings := m.problemsOf(m.spec); failures+warnings == 0 {
+		return
+	}
 	whole := m.spec
 	m.spec = inputs.With("validation", node.NewString(string(v1alpha1.PolicyIgnore)))
 	for i, patch := range whole.Get("patches").Elements() {
 		failures, _ := m.problemsOf(m.spec)
 		if after, _ := m.problemsOf(m.spec.Appending("patches", patch)); after > failures {
-			m.Left = append(m.Left, "the patch "+cmp.Or(patch.Get("name").Value(), patch.Get("path").Value(), strconv.Itoa(i+1)))
+			m.Left = append(m.Left, "the patch "+patchName(patch, i))
 		} else {
 			m.tryAdding("patches", patch, patch.With("optional", node.NewBool(true)))
 		}
@@ -67,21 +60,6 @@ func (m *migrator) keepSoundPatches(inputs *node.Node) {
 	m.spec = whole.With("patches", m.spec.Get("patches"))
 }
 
-// checkInlineSecrets looks at the patches whose text the PatchSet would hold.
-func (m *migrator) checkInlineSecrets() error {
-	var names []string
-	for _, history := range m.render(m.spec).Objects {
-		for _, edit := range history.Edits {
-			isSecret := func(c change.Change) bool {
-				return !node.Equal(c.After, change.Mask(history.Masked(), c.Path, c.After))
-			}
-			if edit.Step.Patch != nil && edit.File == edit.Step.At.File && slices.ContainsFunc(edit.Changes, isSecret) {
-				names = append(names, history.ID().String())
-			}
-		}
-	}
-	if names != nil {
-		return derive.SecretError(slices.Compact(names))
-	}
-	return nil
+func patchName(patch *node.Node, index int) string {
+	return cmp.Or(patch.Get("name").Value(), patch.Get("path").Value(), strconv.Itoa(index+1))
 }

@@ -1,4 +1,5 @@
-// Package migrate writes a first patchset.yaml, for manifests or a chart, or from a kustomization or a HelmRelease.
+// Package migrate writes a first patchset.yaml, for manifests or a chart, or from a kustomization or an object of
+// Flux or Argo CD.
 package migrate
 
 import (
@@ -26,25 +27,28 @@ type File struct {
 	Path, Text string
 }
 
-// Create writes the files, and the schema that the first refers to unless that is there already. If
-// any of the files exists, it writes none.
-func Create(files []File) (written []string, err error) {
-	for _, file := range files {
-		if _, err := os.Lstat(file.Path); err == nil {
-			return nil, fmt.Errorf("%s exists, and nothing is overwritten; move it away, or choose another place with -f", file.Path)
-		}
+// Create writes a PatchSet, and the schema that it refers to unless that is there already. It overwrites nothing.
+func (d *Drafter) Create(file File) (written []string, err error) {
+	if err := file.create(); errors.Is(err, fs.ErrExist) {
+		return nil, fmt.Errorf("%s exists, and nothing is overwritten; move it away, or choose another place with -f", file.Path)
+	} else if err != nil {
+		return nil, err
 	}
-	schema := File{Path: filepath.Join(filepath.Dir(files[0].Path), SchemaFile), Text: definition.JSONSchema()}
-	for _, file := range append(files, schema) {
-		switch err := file.create(); {
-		case err == nil:
-			written = append(written, file.Path)
-		case file != schema || !errors.Is(err, fs.ErrExist):
-			return written, err
-		}
+	schema := File{Path: d.schemaPath(), Text: definition.JSONSchema()}
+	if err := schema.create(); errors.Is(err, fs.ErrExist) {
+		return []string{file.Path}, nil
+	} else if err != nil {
+		return []string{file.Path}, err
 	}
-	return written, nil
+	return []string{file.Path, schema.Path}, nil
 }
+
+func (d *Drafter) schemaPath() string {
+	return cmp.Or(d.schema, filepath.Join(filepath.Dir(d.File), SchemaFile))
+}
+
+// moveTo gives one of several PatchSets its own file. They share one schema.
+func (d *Drafter) moveTo(file string) { d.File, d.schema = file, d.schemaPath() }
 
 func (f File) create() error {
 	if err := os.MkdirAll(filepath.Dir(f.Path), 0o755); err != nil {
@@ -67,30 +71,20 @@ func nameAfter(path string) string {
 	if filepath.Ext(absolute) == ".tgz" {
 		base = regexp.MustCompile(`-v?\d+\.\d+\..*`).ReplaceAllString(base, "")
 	}
-	return cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(base), "-"), "-"), "patches")
+	return validName(base)
 }
 
-// document returns a PatchSet that is named after a path, with its line for editors.
-func document(path string, spec *node.Node) string {
-	return documentWith(node.StringMap(map[string]string{"name": nameAfter(path)}), spec)
+func validName(text string) string {
+	return cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(text), "-"), "-"), "patches")
 }
 
-func documentWith(metadata, spec *node.Node) string {
-	return "# yaml-language-server: $schema=" + SchemaFile + "\n" + object(v1alpha1.APIVersion, v1alpha1.Kind, metadata, spec)
+// document returns a PatchSet, with its line for editors.
+func (d *Drafter) document(metadata, spec *node.Node) string {
+	return "# yaml-language-server: $schema=" + relativeTo(d.File, d.schemaPath()).Value() + "\n" + object(v1alpha1.APIVersion, v1alpha1.Kind, metadata, spec)
 }
 
 func object(apiVersion, kind string, metadata, spec *node.Node) string {
 	return node.StringMap(map[string]string{"apiVersion": apiVersion, "kind": kind}).With("metadata", metadata).With("spec", spec).YAML()
-}
-
-// relativeTo returns a path as the given file must write it.
-func relativeTo(file, path string) *node.Node {
-	from, fromErr := filepath.Abs(filepath.Dir(file))
-	to, toErr := filepath.Abs(path)
-	if relative, err := filepath.Rel(from, to); errors.Join(fromErr, toErr, err) == nil {
-		to = relative
-	}
-	return node.NewString(filepath.ToSlash(to))
 }
 
 // Derived returns a PatchSet that reads upstream, and gives the objects that are wanted.
@@ -108,7 +102,10 @@ func Derived(upstream string, request derive.Request, renderText func(string) *r
 
 // inOrder returns a spec with its fields in the order in which they take effect.
 func inOrder(spec *node.Node) (ordered *node.Node) {
-	for _, name := range []string{"sourceRef", "path", "resources", "schemas", "patches", "containerPatches", "namespace", "images", "validation"} {
+	for _, name := range []string{
+		"parameters", "sourceRef", "url", "digest", "path", "ignore", "helm", "resources", "helmReleases", "variables", "schemas",
+		"patches", "containerPatches", "namespace", "images", "validation",
+	} {
 		ordered = ordered.With(name, spec.Get(name))
 	}
 	return ordered

@@ -1,89 +1,299 @@
 package migrate
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/history"
+	"github.com/patchset-dev/patchset/internal/input/kustomize"
+	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
-// fluxKustomization is a Flux Kustomization, and its source if that shares its file.
+const (
+	fluxGroups     = "toolkit.fluxcd.io"
+	kustomizeGroup = "kustomize." + fluxGroups
+)
+
+// fluxKustomization is a Flux Kustomization, and its source if that was found with it.
 type fluxKustomization struct {
 	*manifest.Object
 	spec   *node.Node
 	source *manifest.Object
 }
 
-// readFluxKustomization returns the one in a file, or nil for a kustomization of kustomize's own.
-func readFluxKustomization(file string) (*fluxKustomization, error) {
-	objects, err := readObjects(file)
-	found := slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return object.Group != "kustomize.toolkit.fluxcd.io" })
-	switch {
-	case len(found) == 0 && tree.IsKustomizationName(filepath.Base(file)):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case len(found) != 1:
-		return nil, fmt.Errorf("%s has %s; name a file that has one, or a kustomization's directory", file, diag.Count(len(found), "Flux Kustomization"))
-	}
-	k := &fluxKustomization{Object: found[0], spec: found[0].Header().Get("spec")}
+// findFluxKustomizations returns those of a file or directory. One without a sourceRef is only a patch.
+func findFluxKustomizations(path string) (found []fluxKustomization, err error) {
+	objects, err := findObjects(path, fluxGroups)
 	for _, object := range objects {
-		if ref := k.spec.Get("sourceRef"); object.Kind == ref.Get("kind").Value() && object.Name == ref.Get("name").Value() {
-			k.source = object
+		ref := specOf(object).Get("sourceRef")
+		if object.Group != kustomizeGroup || ref.Get("name") == nil {
+			continue
+		}
+		k := fluxKustomization{Object: object, spec: specOf(object)}
+		for _, source := range objects {
+			if source.Kind == ref.Get("kind").Value() && source.Name == ref.Get("name").Value() && source.Start.File == object.Start.File {
+				k.source = source
+			}
+		}
+		found = append(found, k)
+	}
+	return found, err
+}
+
+func isFluxFile(path string) bool {
+	found, _ := findFluxKustomizations(path) // kustomize's own file is no object
+	return len(found) > 0
+}
+
+// dirIn returns the directory that the Kustomization builds, given that of its source.
+func (k fluxKustomization) dirIn(top string) string {
+	return inside(top, k.spec.Get("path").Value())
+}
+
+func (k fluxKustomization) sourceRef() *node.Node {
+	return node.Flow(k.spec.Get("sourceRef").With("apiVersion", nil))
+}
+
+// edits returns the fields that move into the PatchSet, as those of a kustomization. A name's prefix and suffix stay
+// with Flux, unless derived patches are to stand in for them.
+func (k fluxKustomization) edits(dir string, exact bool) *node.Node {
+	edits := node.NewMap().With("namespace", k.spec.Get("targetNamespace"))
+	for _, name := range movedFields(exact) {
+		edits = edits.With(name, k.spec.Get(name))
+	}
+	components := slices.DeleteFunc(slices.Clone(k.spec.Get("components").Elements()), func(component *node.Node) bool {
+		return k.spec.Get("ignoreMissingComponents").IsTrue() && !exists(filepath.Join(dir, component.Value()))
+	})
+	return edits.With("components", node.NewList(components...))
+}
+
+func movedFields(exact bool) []string {
+	if exact {
+		return []string{"patches", "images", "components", "namePrefix", "nameSuffix"}
+	}
+	return []string{"patches", "images", "components"}
+}
+
+// switchedSpec returns the spec that applies the PatchSet's result, without the fields that the PatchSet has taken over.
+func (k fluxKustomization) switchedSpec(patchSet string, migration Migration, exact bool) *node.Node {
+	spec := k.spec.With("sourceRef", sourceRef(sourcev1.ExternalArtifactKind, patchSet))
+	for _, name := range append(movedFields(exact), "path", "ignoreMissingComponents") {
+		spec = spec.With(name, nil)
+	}
+	if slices.Contains(migration.Left, "namespace") || migration.Original.Unknown != nil {
+		return spec // applying it twice does no harm
+	}
+	return spec.With("targetNamespace", nil)
+}
+
+// fromFlux drafts a PatchSet for each Kustomization. The releases, if not nil, are its helmReleases.
+func (d *Drafter) fromFlux(ctx context.Context, found []fluxKustomization, from Origin, releases *node.Node) (migrations []Migration, err error) {
+	var failures diag.List
+	for _, k := range found {
+		each := *d
+		if len(found) > 1 || k.Start.File != filepath.ToSlash(filepath.Clean(from.Path)) {
+			each.placeBeside(k)
+		}
+		migration, err := each.fromFluxKustomization(ctx, k, from, releases)
+		switch {
+		case errors.Is(err, errStays) && len(found) > 1:
+			migrations = append(migrations, stays(k.Object, err))
+		case err != nil:
+			failures = append(failures, failureOf(k.Object, err)...)
+		default:
+			migrations = append(migrations, migration)
 		}
 	}
-	return k, nil
+	return migrations, failures.Err()
 }
 
-// path returns the path inside the source.
-func (k *fluxKustomization) path() string { return filepath.Join(".", k.spec.Get("path").Value()) }
+// placeBeside names the PatchSet's file after the Kustomization. It goes beside that, so that it is applied with it,
+// unless the user has chosen a directory.
+func (d *Drafter) placeBeside(k fluxKustomization) {
+	dir := filepath.Dir(k.Start.File)
+	if d.File != project.DefaultFile {
+		dir = filepath.Dir(d.File)
+	}
+	d.moveTo(filepath.Join(dir, validName(k.Name)+"-"+filepath.Base(d.File)))
+}
 
-// unpatched returns a PatchSet that only reads what the Kustomization does.
-func (k *fluxKustomization) unpatched() string {
-	text := documentWith(metadataOf(k.Name, k.Namespace), node.NewMap().With("sourceRef", k.sourceRef()).With("path", node.NewString(filepath.ToSlash(k.path()))))
+func (d *Drafter) fromFluxKustomization(ctx context.Context, k fluxKustomization, from Origin, releases *node.Node) (Migration, error) {
+	name, err := patchSetName(ctx, k)
+	if err != nil {
+		return Migration{}, err
+	}
+	d.Workspace, _ = d.Workspace.InRepositoryOf(k.Start.File) // it need not be in one
+	o, err := d.newOverlay(metadataOf(name, k.Namespace))
+	if err != nil {
+		return Migration{}, err
+	}
+	defer o.close()
+	o.settings = node.NewMap().With("helmReleases", releases)
+	root, top, missing := o.addFluxSource(ctx, k, from.Input)
+	dir := k.dirIn(top)
+	if fluxLayer(dir).includes(k.Start.File) {
+		return Migration{}, fmt.Errorf("%w, since it applies itself and would have to apply its own PatchSet", errStays)
+	}
+	if err := o.addEdited(ctx, dir, k.edits(dir, from.Exact)); err != nil {
+		return Migration{}, err
+	}
+	original := Original{Tool: "Flux", Unknown: missing}
+	if missing == nil {
+		o.ignoreJSON(dir)
+		if original.Objects, err = o.buildOriginal(ctx, root, dir, k.spec); err != nil {
+			return Migration{}, err
+		}
+	}
+	migration, err := o.migrate(ctx, original, from)
+	if err != nil {
+		return Migration{}, err
+	}
+	return o.switchOver(ctx, k, migration, from.Exact)
+}
+
+// patchSetName returns the Kustomization's name, unless an ExternalArtifact has that already.
+func patchSetName(ctx context.Context, k fluxKustomization) (string, error) {
+	ref := k.spec.Get("sourceRef")
+	if ref.Get("kind").Value() != sourcev1.ExternalArtifactKind {
+		return k.Name, nil
+	}
+	for _, found := range project.Find([]tree.Entry{tree.Local(topOf(ctx, k.Start.File))}) {
+		if found.Name == ref.Get("name").Value() {
+			return "", fmt.Errorf("%w, since it applies the PatchSet %s already", errStays, found.Name)
+		}
+	}
+	if ref.Get("name").Value() == k.Name {
+		return k.Name + "-patched", nil
+	}
+	return k.Name, nil
+}
+
+// switchOver adds the Kustomization as it must become, and what Flux then applies.
+func (o *overlay) switchOver(ctx context.Context, k fluxKustomization, migration Migration, exact bool) (Migration, error) {
+	spec := k.switchedSpec(o.metadata.Get("name").Value(), migration, exact)
+	migration.Consumer = withSpec(k.Object, spec)
+	if listing := kustomizationIn(filepath.Dir(o.file)); listing != "" {
+		migration.Remarks = append(migration.Remarks, fmt.Sprintf("add %s to the resources of %s", filepath.Base(o.file), listing))
+	}
+	if migration.Original.Unknown != nil {
+		migration.Result = nil // it would only say that the source is missing
+	}
+	if migration.Result == nil || migration.Result.Diagnostics.Failed() {
+		return migration, nil
+	}
+	artifact, err := o.standIn(manifest.Write(migration.Result.Output).String())
+	if err != nil {
+		return Migration{}, err
+	}
+	root, err := tree.Open(artifact, "the PatchSet's result")
+	if err == nil {
+		migration.Applied, err = o.buildFlux(ctx, root, spec)
+	}
+	return migration, err
+}
+
+// addFluxSource returns the root and the directory of the Kustomization's source. If that is not at hand, it returns
+// why, and a directory that does not exist.
+func (o *overlay) addFluxSource(ctx context.Context, k fluxKustomization, top string) (_ tree.Entry, _ string, missing error) {
+	name := k.sourceRef().Get("kind").Value() + "/" + k.sourceRef().Get("name").Value()
+	reading := o.text(node.NewMap().With("sourceRef", k.sourceRef()))
 	if k.source != nil {
-		text += "---\n" + k.source.Text()
+		reading += "---\n" + k.source.Text()
+		// In a repository the source is found where it is, and a copy could be applied twice.
+		if _, err := history.Open(o.file); err != nil && realPath(filepath.Dir(o.file)) != realPath(filepath.Dir(k.Start.File)) {
+			o.documents = append(o.documents, k.source.Text())
+		}
 	}
-	return text
+	if top == "" {
+		_, top, missing = o.drafter.mainSource(ctx, reading)
+	}
+	isUnknown := errors.Is(missing, project.ErrNoSource)
+	if around := dirAround(k.Start.File, k.dirIn(".")); isUnknown && around != "" {
+		top, missing = around, nil
+		o.remarks = append(o.remarks, fmt.Sprintf("taking the directory that has %s for the source %s", k.dirIn("."), name))
+	}
+	var root tree.Entry
+	if missing == nil {
+		withDir := *o.drafter.Workspace
+		withDir.Dirs = project.Dirs{name: top}
+		o.drafter.Workspace = &withDir
+		root, top, missing = o.drafter.mainSource(ctx, reading)
+	}
+	if missing != nil {
+		top = filepath.Join(o.scratch, "missing")
+		if isUnknown {
+			missing = fmt.Errorf("the source %s cannot be found", name)
+		}
+		missing = fmt.Errorf("%w; give its directory as INPUT", missing)
+	}
+	o.roots, o.taken = append(o.roots, sourceRoot{top, k.sourceRef()}), append(o.taken, name)
+	return root, top, missing
 }
 
-func (k *fluxKustomization) sourceRef() *node.Node {
-	return k.spec.Get("sourceRef").With("apiVersion", nil)
+// mainSource returns the root and the directory of a PatchSet's main source, which it fetches if need be.
+func (d *Drafter) mainSource(ctx context.Context, text string) (root tree.Entry, dir string, err error) {
+	patchSet, err := d.parse(text)
+	if err != nil {
+		return root, "", err
+	}
+	request, _ := d.Workspace.Request(patchSet)
+	source, err := request.Resolve(ctx, patchSet.MainKey())
+	if err != nil {
+		return root, "", err
+	}
+	address, err := source.Root.Address()
+	return source.Root, address.Root, err
 }
 
-// asKustomization returns the fields of kustomize's that do what the Kustomization does to its path.
-func (k *fluxKustomization) asKustomization() *node.Node {
-	root := node.NewMap().With("namespace", k.spec.Get("targetNamespace"))
-	for _, name := range []string{"components", "namePrefix", "nameSuffix", "patches", "images"} {
-		root = root.With(name, k.spec.Get(name))
+// dirAround returns the nearest directory around a file that has a path, or "".
+func dirAround(file, path string) string {
+	for dir := realPath(file); path != "." && dir != filepath.Dir(dir); {
+		if dir = filepath.Dir(dir); exists(filepath.Join(dir, path)) {
+			return dir
+		}
 	}
-	if common := k.spec.Get("commonMetadata"); common != nil {
-		patch := node.StringMap(map[string]string{"apiVersion": "v1", "kind": "Any"}).With("metadata", common.With("name", node.NewString("any")))
-		root = root.Appending("patches", node.NewMap().With("target", node.NewMap()).With("patch", node.NewString(patch.YAML())))
-	}
-	return root
+	return ""
 }
 
-// readFlux makes the overlay a Flux Kustomization, whose source is in the directory top.
-func (o *overlay) readFlux(k *fluxKustomization, top string) {
-	o.dir, o.root, o.metadata, o.sourceRef, o.top = filepath.Join(top, k.path()), k.asKustomization(), metadataOf(k.Name, k.Namespace), k.sourceRef(), top
-	if o.input = o.dir; k.source != nil {
-		o.sources = []string{k.source.Text()}
+// ignoreJSON leaves out the JSON files of a directory without a kustomization, as Flux does.
+func (o *overlay) ignoreJSON(dir string) {
+	units, _ := tree.Local(dir).Manifests() // the build reports a directory that cannot be read
+	if kustomizationIn(dir) == "" && slices.ContainsFunc(units, func(unit tree.Unit) bool { return path.Ext(unit.Path) == ".json" }) {
+		o.inputs[0] = o.inputs[0].With("ignore", node.NewString("*.json"))
 	}
 }
 
-// writeReference writes a kustomization into a directory that builds what Flux would of the objects at its path.
-func (k *fluxKustomization) writeReference(dir, top string, objects []*manifest.Object) error {
-	file := File{Path: filepath.Join(dir, "kustomization.yaml")}
-	root := k.asKustomization().With("components", nil).Appending("resources", node.NewString("objects.yaml"))
-	for _, component := range k.spec.Get("components").Strings() {
-		root = root.Appending("components", relativeTo(file.Path, filepath.Join(top, k.path(), component)))
+// buildOriginal builds the Kustomization as it is now, in a directory of its source.
+func (o *overlay) buildOriginal(ctx context.Context, root tree.Entry, dir string, spec *node.Node) (_ []*manifest.Object, err error) {
+	if o.chartErrors != nil {
+		return nil, o.chartErrors
 	}
-	file.Text = root.YAML()
-	return errors.Join(file.create(), File{Path: filepath.Join(dir, "objects.yaml"), Text: manifest.Write(objects).String()}.create())
+	if len(o.overrides) > 0 { // what has been fetched lies outside the source
+		volume := filepath.VolumeName(dir) + string(filepath.Separator)
+		if root, err = tree.Open(volume, volume); err != nil {
+			return nil, err
+		}
+		spec = spec.With("path", node.NewString(relativePath(volume, dir)))
+	}
+	return o.buildFlux(ctx, root, spec)
+}
+
+// buildFlux builds a spec with Flux's own generator. It leaves out buildMetadata, which only records the files' names.
+func (o *overlay) buildFlux(ctx context.Context, root tree.Entry, spec *node.Node) ([]*manifest.Object, error) {
+	built, err := kustomize.BuildFlux(ctx, root, spec.With("buildMetadata", nil), o.buildOptions(), limit.NewUsage())
+	if err != nil {
+		return nil, err
+	}
+	return o.drafter.objectsIn(ctx, manifest.File{Name: kustomize.FluxPath(root, spec).Name + " (as Flux builds it)", Data: built.YAML()})
 }

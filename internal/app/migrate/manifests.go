@@ -37,9 +37,9 @@ const containerExamples = `
   # podSecurity: {level: restricted, fix: true}
 `
 
-// forManifests returns a commented PatchSet, to be saved as file, for the objects read from input.
-func forManifests(file, input string, objects []*manifest.Object) (File, error) {
-	return withExamples(file, document(input, node.NewMap(node.NewField("path", relativeTo(file, input)))), objects)
+// forManifests returns a commented PatchSet for the objects read from input.
+func (d *Drafter) forManifests(input string, objects []*manifest.Object) (File, error) {
+	return withExamples(d.File, d.document(metadataOf(nameAfter(input), ""), node.NewMap().With("path", relativeTo(d.File, input))), objects)
 }
 
 const chartExamples = `    # releaseName: %s
@@ -48,14 +48,14 @@ const chartExamples = `    # releaseName: %s
 `
 
 // forChart is forManifests for a chart, which may give no objects until it has its values.
-func forChart(file, input string, objects []*manifest.Object) (File, error) {
+func (d *Drafter) forChart(input string, objects []*manifest.Object) (File, error) {
 	name := nameAfter(input)
-	text := document(input, node.NewMap(node.NewField("path", relativeTo(file, input))).With("helm", node.StringMap(map[string]string{"namespace": name})))
-	text += fmt.Sprintf(chartExamples, name)
+	spec := node.NewMap().With("path", relativeTo(d.File, input)).With("helm", node.StringMap(map[string]string{"namespace": name}))
+	text := d.document(metadataOf(name, ""), spec) + fmt.Sprintf(chartExamples, name)
 	if len(objects) == 0 {
-		return File{Path: file, Text: text}, nil
+		return File{Path: d.File, Text: text}, nil
 	}
-	return withExamples(file, text, objects)
+	return withExamples(d.File, text, objects)
 }
 
 func withExamples(file, patchSet string, objects []*manifest.Object) (File, error) {

@@ -65,8 +65,10 @@ func nest(value *node.Node, paths ...string) (patch *node.Node) {
 
 // patch returns an entry of kustomize's as ours. It is written out, a document to an entry, if it must be changed.
 func (m *migrator) patch(l layer, written *node.Node) []*node.Node {
-	text := written.Get("patch").Value()
+	text, mustBeInline := written.Get("patch").Value(), false
 	if path := written.Get("path"); path != nil {
+		// A patch's path cannot lead into a source.
+		mustBeInline = !m.mayNameFiles() || !isLocal(m.location(l.dir))
 		file, _ := tree.Local(filepath.Join(l.dir, path.Value())).Read(limit.NewUsage()) // rendering reports it
 		written, text = written.With("path", relativeTo(m.file, filepath.Join(l.dir, path.Value())).InPlaceOf(path)), file.Data
 	}
@@ -76,8 +78,6 @@ func (m *migrator) patch(l layer, written *node.Node) []*node.Node {
 		written = written.With("target", m.aimed(target))
 	}
 	documents, problems := manifest.InlineTrees(text, diag.Position{Line: 1}, limit.NewUsage())
-	// A PatchSet in a cluster has no files beside it.
-	mustBeInline := m.sourceRef != nil && written.Get("path") != nil
 	var entries []*node.Node
 	for _, document := range documents {
 		own := m.withTarget(written, document.Root)
@@ -116,7 +116,7 @@ func (m *migrator) withTarget(written, document *node.Node) *node.Node {
 	return written
 }
 
-// aimed mends a target that matches nothing. Kustomize also knows an object by the name and namespace that it had
+// aimed corrects a target that matches nothing. Kustomize also knows an object by the name and namespace that it had
 // inside a base, and by the namespace that it is about to get.
 func (m *migrator) aimed(written *node.Node) *node.Node {
 	anywhere := written.With("namespace", nil)

@@ -7,12 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/patchset-dev/patchset/internal/engine/manifest"
-	"github.com/patchset-dev/patchset/internal/engine/render"
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/fixture"
-	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
-	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
 func TestAListThatAnEarlierPatchWroteIsReplaced(t *testing.T) {
@@ -24,18 +21,17 @@ patches:
 - {target: {kind: Pod}, patch: '[{"op": "add", "path": "/spec/containers/0/command", "value": ["first"]}]'}
 - {target: {kind: Pod}, patch: 'spec: {containers: [{name: app, args: [--second], command: [second]}]}'}
 `}.Write(t)
-	o := &overlay{file: filepath.Join(dir, project.DefaultFile)}
-	o.renderText = func(text string) *render.Result {
-		parsed, err := project.Parse(tree.Local(o.file), manifest.File{Name: o.file, Data: text})
-		require.NoError(t, err, text)
-		return render.Render(t.Context(), load.Load(t.Context(), (&project.Sources{Project: parsed}).Request()))
-	}
-	require.NoError(t, o.readKustomization(dir))
-	migration, err := o.migrate(Migration{}, nil)
+	d := &Drafter{Workspace: workspace.New(workspace.Options{}), File: filepath.Join(dir, project.DefaultFile)}
+	l, err := readLayer(dir)
+	require.NoError(t, err)
+	o, err := d.overlayOf(t.Context(), l)
+	require.NoError(t, err)
+	defer o.close()
+	migration, err := o.migrate(t.Context(), Original{}, Origin{})
 	require.NoError(t, err)
 
-	result := o.renderText(migration.Files[0].Text)
-	require.Empty(t, result.Diagnostics, migration.Files[0].Text)
+	result := migration.Result
+	require.Empty(t, result.Diagnostics, migration.File.Text)
 	assert.Contains(t, result.Output[0].Text(), "--second")
 	assert.NotContains(t, result.Output[0].Text(), "first")
 }

@@ -68,8 +68,15 @@ func (m *migrator) addNamespace() {
 	if to == nil {
 		return
 	}
-	// Kustomize leaves other mentions of the old namespace as they are.
-	moved := m.spec.With("namespace", node.Flow(node.NewMap().With("to", to).With("mentions", node.NewString(string(v1alpha1.PolicyWarn)))))
+	if len(m.inputs) == 0 {
+		return // the charts have it as their release's namespace
+	}
+	// Kustomize leaves other mentions of the old namespace as they are, and the objects of charts where they are.
+	move := node.NewMap().With("to", to).With("mentions", node.NewString(string(v1alpha1.PolicyWarn)))
+	for _, namespace := range m.chartNamespaces {
+		move = move.Appending("exclude", node.StringMap(map[string]string{"namespace": namespace}))
+	}
+	moved := m.spec.With("namespace", node.Flow(move))
 	before, _ := m.problemsOf(m.spec)
 	if after, _ := m.problemsOf(moved); after > before {
 		m.Left = append(m.Left, "namespace")

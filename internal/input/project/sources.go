@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -19,6 +20,9 @@ import (
 
 // fetchTimeout keeps a server that never answers from hanging a pipeline.
 const fetchTimeout = 5 * time.Minute
+
+// ErrNoSource is wrapped by the error for a source that is not defined, or that only Flux can fetch.
+var ErrNoSource = errors.New("cannot be found")
 
 // Policy restricts fetching.
 type Policy interface {
@@ -82,7 +86,7 @@ func (s *Sources) open(ctx context.Context, key source.Key, fetching fetching) (
 		return tree.Entry{}, err
 	}
 	if object == nil || key.Kind == sourcev1.BucketKind || key.Kind == sourcev1.ExternalArtifactKind {
-		return tree.Entry{}, fmt.Errorf("the source %s/%s cannot be found: %s", key.Kind, key.Name, s.wayToGive(key))
+		return tree.Entry{}, fmt.Errorf("the source %s/%s %w: %s", key.Kind, key.Name, ErrNoSource, s.wayToGive(key))
 	}
 	root, err := fetching.object(ctx, object)
 	if err != nil {
