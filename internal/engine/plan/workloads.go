@@ -3,9 +3,12 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/known"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
@@ -19,6 +22,34 @@ type Workload struct {
 	Name   string
 	Target *target.Target
 	Stated
+	kinds []string
+}
+
+// podKinds returns the kinds that an entry names outright, if it describes a Pod.
+func podKinds(spec v1alpha1.Workload) []string {
+	if len(spec.Pod) == 0 && len(spec.Containers) == 0 {
+		return nil
+	}
+	kinds := strings.Split(spec.Target.Kind, "|")
+	if slices.ContainsFunc(kinds, func(kind string) bool { return kind == "" || regexp.QuoteMeta(kind) != kind }) {
+		return nil
+	}
+	return kinds
+}
+
+// OperatorKinds returns the kinds, known or named in workloads, whose operators make Pods.
+func (p *Part) OperatorKinds() []string {
+	var kinds []string
+	for _, project := range known.Projects() {
+		for _, spec := range project.Workloads {
+			kinds = append(kinds, podKinds(spec)...)
+		}
+	}
+	for _, entry := range p.Workloads {
+		kinds = append(kinds, entry.kinds...)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }
 
 func (c Compiler) addWorkloads(part *Part) {
@@ -32,7 +63,7 @@ func (c Compiler) addWorkloads(part *Part) {
 		if problems := settingProblems(at, name, layoutErr, targetErr); problems != nil {
 			part.Problems = append(part.Problems, problems...)
 		} else {
-			part.Workloads = append(part.Workloads, Workload{Layout: layout, Name: name, Target: picks, Stated: c.stated(at)})
+			part.Workloads = append(part.Workloads, Workload{Layout: layout, Name: name, Target: picks, Stated: c.stated(at), kinds: podKinds(spec)})
 		}
 	}
 }
@@ -42,7 +73,7 @@ func CompileKnown(project *known.Project) (Part, error) {
 	var part Part
 	var problems []error
 	for _, spec := range project.ListRules {
-		rule, ruleErr := merge.CompileRule(spec, fmt.Sprintf("the known rule of %s for %s", project.Name, spec.Path))
+		rule, ruleErr := merge.CompileRule(spec, fmt.Sprintf("the known rule for %s (%s)", spec.Path, project.Name))
 		picks, targetErr := target.Compile(spec.Target)
 		part.Rules, problems = append(part.Rules, Rule{Rule: &rule, Target: picks}), append(problems, ruleErr, targetErr)
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,7 +101,7 @@ func unreached(patch *plan.Patch, document plan.Document, attempts []*patchAttem
 		for _, container := range a.found.skipped {
 			if _, seen := owners[container.name]; !seen {
 				names = append(names, container.name)
-				owners[container.name] = fmt.Sprintf("%s of %s, image %s", container.field, a.object, container.image)
+				owners[container.name] = fmt.Sprintf("%s of %s, image %s", container.field, a.object, cmp.Or(container.image, "not stated"))
 			}
 		}
 	}

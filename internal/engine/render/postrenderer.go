@@ -63,6 +63,7 @@ func (p *postRendering) postRendererOf(templated *release.Templated, histories [
 	var workloadKinds []string
 	if p.forEverything {
 		workloadKinds = []string{"CronJob", "DaemonSet", "Deployment", "Job", "Pod", "ReplicaSet", "ReplicationController", "Rollout", "StatefulSet"}
+		workloadKinds = append(workloadKinds, p.OperatorKinds()...)
 	}
 	members := make([]release.Patched, len(histories))
 	for i, history := range histories {
@@ -99,10 +100,10 @@ func (p *postRendering) patchedOf(history *History) release.Patched {
 	}
 	root, err := p.open(history.Upstream)
 	if p.report(diag.From(err, history.Upstream.Start)...); forEveryContainer {
-		patched.ContainerLists = containerLists(root)
+		patched.ContainerLists, patched.ReliedOn = containerLists(root), root.MissingPods()
 	}
 	if history.Release.HasUnknownValues {
-		patched.ReliedOn = p.reliedOn(history, root)
+		patched.ReliedOn = append(patched.ReliedOn, p.reliedOn(history, root)...)
 	}
 	return patched
 }
@@ -125,10 +126,10 @@ func (p *postRendering) statedBy(patch *plan.Patch) map[string]bool {
 // containerLists returns the lists that an object has containers in, and those where a pod template could have some.
 func containerLists(root workload.Site) (paths []change.Path) {
 	for _, template := range root.Find(schema.PodTemplate) {
-		paths = append(paths, template.Path.Field("spec").Field("initContainers"))
+		paths = append(paths, template.ContainerLists()...)
 	}
 	for _, container := range root.Find(schema.Container) {
-		if container.Path.Last().IsItem {
+		if container.Operator == nil && container.Path.Last().IsItem {
 			paths = append(paths, container.Path[:len(container.Path)-1])
 		}
 	}
@@ -144,18 +145,23 @@ func (p *postRendering) reliedOn(history *History, root workload.Site) (paths []
 			}
 		}
 	}
-	for _, container := range root.Find(schema.Container) {
-		if len(p.Mirrors)+len(p.AllowedImages) > 0 {
-			paths = append(paths, container.Path.Field("image"))
-		}
-		if p.PodSecurity != nil {
-			paths = append(paths, container.Path.Field("securityContext"))
+	relyOn := func(site workload.Site, field ...string) {
+		if path, hasPlace := site.PathTo(field...); hasPlace {
+			paths = append(paths, path)
 		}
 	}
-	for _, template := range root.Find(schema.PodTemplate) {
+	for _, container := range root.Find(schema.Container) {
+		if len(p.Mirrors)+len(p.AllowedImages) > 0 {
+			relyOn(container, "image")
+		}
+		if p.PodSecurity != nil {
+			relyOn(container, "securityContext")
+		}
+	}
+	for _, template := range root.WithoutLayouts().Find(schema.PodTemplate) {
 		for _, field := range []string{"securityContext", "hostNetwork", "hostPID", "hostIPC"} {
 			if p.PodSecurity != nil {
-				paths = append(paths, template.Path.Field("spec").Field(field))
+				relyOn(template, "spec", field)
 			}
 		}
 	}

@@ -99,6 +99,11 @@ func TestReleases(t *testing.T) {
 			templates: releasePod("tty: true"), release: fromSecret, spec: "containerPatches: [{patch: 'tty: true', optional: true}], allowedImages: [reg.test]",
 			has: says(`0/tty", value: true`, `0/image", value: reg.test/app:1`),
 		},
+		"an operator's Pod is patched and guarded": {
+			templates: prometheus("image: 'reg.test/a:1'"), release: fromSecret, spec: containerPatch("resources: {limits: {cpu: 1}}") + ", allowedImages: [reg.test]",
+			has:   says("path: /spec/resources", `spec/image", value: reg.test/a:1`, `spec/containers", value: null`, `spec/thanos", value: null`, "|Kafka|"),
+			lacks: says("spec/spec"),
+		},
 		"what lookup would find is not demanded": {
 			templates: `{{ if and .Release.IsUpgrade (not (lookup "v1" "Secret" "a" "b")) }}{{ fail "no password" }}{{ end }}` + "\n" + releasePod(""), spec: everyContainer, has: says("tty"),
 		},

@@ -40,10 +40,8 @@ func (r *renderer) checkWorkloads() {
 			problem.Position, problem.Field = entry.At, entry.Name
 			r.report(problem)
 		}
-		if !entry.InLibrary {
-			for _, lint := range r.index.Lint(entry.Target, nil) {
-				r.report(noteOf(lint, entry.At))
-			}
+		if !entry.InLibrary && !r.Incomplete && len(r.index.Find(entry.Target, nil)) == 0 {
+			r.report(diag.Notef(entry.At, "the target %s of %s matches no object", entry.Target, entry.Name).WithHint("check its group and kind"))
 		}
 	}
 }

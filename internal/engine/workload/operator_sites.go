@@ -76,3 +76,34 @@ func (s Site) PathTo(field ...string) (change.Path, bool) {
 	path, placement := s.Operator.Locate(path)
 	return path, placement == Placed
 }
+
+// MissingPods returns the paths of the values because of which an object lacks a Pod or container that its layouts
+// describe, such as a Kafka's absent entityOperator.
+func (s Site) MissingPods() []change.Path {
+	var paths []change.Path
+	for _, layout := range s.layouts {
+		paths = append(paths, layout.at.stoppedAt(s)...)
+		layout.editOwners(s, func(pod *OperatorPod) *node.Node {
+			for _, container := range layout.containers {
+				if !container.existsIn(pod.owner.Value) {
+					paths = append(paths, pathOf(container.fields, "image").stoppedAt(pod.owner)...)
+				}
+			}
+			return pod.owner.Value
+		})
+	}
+	return paths
+}
+
+// ContainerLists returns the paths in the object of the lists that hold a pod template's containers, or could.
+func (s Site) ContainerLists() []change.Path {
+	var paths []change.Path
+	for _, list := range []string{"containers", "initContainers"} {
+		if s.Operator == nil {
+			paths = append(paths, s.Path.Field("spec").Field(list))
+		} else if place := pathOf(s.Operator.layout.pod, "spec."+list); place != nil {
+			paths = append(paths, place.from(s.Operator.owner.Path))
+		}
+	}
+	return paths
+}

@@ -139,3 +139,27 @@ func (p fieldPath) editEach(site Site, edit func(Site) *node.Node) *node.Node {
 	}
 	return site.Value.With(s.name, child.Value.WithItems(items))
 }
+
+// stoppedAt returns the paths of the missing keys, and the keys of the failed conditions, at which the path ends early.
+func (p fieldPath) stoppedAt(site Site) []change.Path {
+	if len(p) == 0 {
+		return nil
+	}
+	child := site.Child(p[0].name)
+	if child.Value.Absent() {
+		return []change.Path{child.Path}
+	}
+	candidates := []Site{child}
+	for i := range child.Value.Elements() {
+		candidates = append(candidates, child.Item(i))
+	}
+	var paths []change.Path
+	for _, candidate := range candidates {
+		if p[0].selects(candidate.Value) {
+			paths = append(paths, p[1:].stoppedAt(candidate)...)
+		} else if candidate.Value.Is(node.Map) {
+			paths = append(paths, candidate.Path.Field(p[0].key))
+		}
+	}
+	return paths
+}
