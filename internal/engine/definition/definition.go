@@ -2,6 +2,7 @@
 package definition
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 
@@ -80,6 +81,7 @@ func decode(document node.Parsed) (*Definition, error) {
 	var patchSet v1alpha1.PatchSet
 	unknown, err := json.UnmarshalStrict(text, &patchSet)
 	if err = errors.Join(append(unknown, err)...); err == nil {
+		compileInBackground.Do(func() { go origin.validate(context.Background()) })
 		return &Definition{PatchSet: &patchSet, Origin: origin}, nil
 	}
 	if problems := explain(document); len(problems) > 0 {

@@ -51,6 +51,9 @@ var ownCRD = sync.OnceValue(func() *fileValidator {
 	return v
 })
 
+// compileInBackground lets the first PatchSet compile the schema while its input is read, which leaves a core idle.
+var compileInBackground sync.Once
+
 func holdingAnything(field *node.Node) *node.Node {
 	bare := node.NewMap(node.NewField("type", field.Get("type")))
 	if items := field.Get("items"); items != nil {
@@ -60,8 +63,10 @@ func holdingAnything(field *node.Node) *node.Node {
 }
 
 // Validate checks a PatchSet that was read from a file against the CRD. The API server has checked any other.
-func (d *Definition) Validate(ctx context.Context) diag.List {
-	root := d.Origin.value
+func (d *Definition) Validate(ctx context.Context) diag.List { return d.Origin.validate(ctx) }
+
+func (o Origin) validate(ctx context.Context) diag.List {
+	root := o.value
 	if root == nil {
 		return nil
 	}
@@ -73,7 +78,7 @@ func (d *Definition) Validate(ctx context.Context) diag.List {
 			faults = append(faults, own.ValidateCustom(ctx, manifest.ID{}, part).Faults...)
 		}
 	}
-	return located(faults, d.Origin.Position)
+	return located(faults, o.Position)
 }
 
 // explain finds the lines, and the likely meaning, of what made decoding fail.
