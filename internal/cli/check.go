@@ -2,10 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/patchset-dev/patchset/internal/app/workspace"
+	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/review/report"
 	"github.com/patchset-dev/patchset/internal/review/view"
 )
@@ -23,15 +25,17 @@ func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [PATH]...",
 		Short: "Render every PatchSet beneath the paths",
-		Long: "Check finds every PatchSet beneath the paths (by default, .), and renders each\n" +
-			"with the sources that it finds there too. A GitRepository that names this\n" +
-			"repository is the working tree. Libraries are checked through their users.\n\n" +
-			"With --since it shows what has changed in the results since that commit.",
+		Long: "Check renders the PatchSets beneath the paths (by default, .) as each cluster\n" +
+			"gets them from Flux Kustomizations and Argo CD Applications, or else as files.\n" +
+			"Sources are looked up in the whole repository, and a GitRepository that names it\n" +
+			"is the working tree. Libraries are checked through their users.\n\n" +
+			"With --since it shows what has changed in the results since HEAD left that ref.",
 		Example: "  patchset check\n  patchset check clusters --since origin/main --format markdown > comment.md\n" +
 			"  patchset check --since origin/main --fail-on overwrites --format github",
 		RunE: action(c.run),
 	}
 	c.bindCommon(cmd)
+	cmd.Flags().StringArrayVar((*[]string)(&c.set), "set", nil, "give a value that the repository leaves open: `NAME=VALUE`")
 	c.bindReview(cmd)
 	c.format = bindFormat(cmd, formatText, formatMarkdown, formatJSON, formatGitHub)
 	return cmd
@@ -44,8 +48,9 @@ func (c *checkCommand) run(cmd *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	files, err := c.workspace(cmd).InRepositoryOf(paths[0])
-	if err != nil && c.since != "" {
+	defer cancelOnInterrupt(cmd)()
+	files, err := c.workspace(cmd).InRepositoryOf(cmd.Context(), paths[0])
+	if err != nil && (c.since != "" || !errors.Is(err, history.ErrNoRepository)) {
 		return err
 	}
 	show, erase := progress(cmd)

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
+	"github.com/patchset-dev/patchset/internal/app/workspace"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/review/report"
 	"github.com/patchset-dev/patchset/internal/review/view"
@@ -30,7 +32,7 @@ func newDiffCommand() *cobra.Command {
 			"patch whether it still applies, is broken, has no effect any more, or overwrites\n" +
 			"a value that upstream changed. It then exits 1 if that version does not render,\n" +
 			"or lacks objects that spec.removals guards.\n\n" +
-			"With --since it compares the result at that commit with the working tree's.",
+			"With --since it compares the result where HEAD left that ref with the one now.",
 		Example: "  patchset diff\n  patchset diff --format markdown > comment.md\n" +
 			"  patchset diff --against v0.2.0\n  patchset diff old.yaml --against new.yaml\n  patchset diff --since origin/main",
 		Args: cobra.MaximumNArgs(1),
@@ -59,8 +61,11 @@ func (d *diffCommand) run(cmd *cobra.Command, args []string) error {
 	if d.since != "" {
 		compare = d.compareWithCommit
 	}
+	if d.input != workspace.Stdin && d.against != workspace.Stdin { // a read of standard input cannot be cancelled
+		defer cancelOnInterrupt(cmd)()
+	}
 	result, facts, err := compare(cmd)
-	if err != nil {
+	if err = cmp.Or(context.Cause(cmd.Context()), err); err != nil {
 		return err
 	}
 	failed := d.finish(cmd, result, func() *report.Report { return facts })

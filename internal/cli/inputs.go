@@ -97,6 +97,9 @@ func (in *inputs) render(cmd *cobra.Command, files *workspace.Workspace) (worksp
 	if err := in.checkUsage(); err != nil {
 		return workspace.Rendered{}, err
 	}
+	if in.input != workspace.Stdin { // a read of standard input cannot be cancelled
+		defer cancelOnInterrupt(cmd)()
+	}
 	rendered, err := files.Render(cmd.Context(), in.selection(cmd))
 	if err != nil && !isUsageError(err) {
 		return workspace.Rendered{Result: pipeline.Failed(err)}, nil

@@ -26,7 +26,7 @@ func verdictNames() []string {
 }
 
 func (r *review) bindReview(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&r.since, "since", "", "compare with the result at this commit (`REF`) of the repository")
+	cmd.Flags().StringVar(&r.since, "since", "", "compare with the result at the merge base of `REF` and HEAD")
 	cmd.Flags().StringSliceVar((*[]string)(&r.failOn), "fail-on", nil, "exit 1 if a patch has this `VERDICT`: "+strings.Join(verdictNames(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(verdictNames(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -134,10 +133,9 @@ func (a *application) findHome(ctx context.Context, given string) error {
 		return fmt.Errorf("%s is outside the repository in %s, where Argo CD must find it; choose another place with -f", a.file, a.top)
 	}
 	address := ""
-	repository, err := history.Open(a.top)
+	repository, err := history.Open(ctx, a.top)
 	if err == nil {
-		origin, _ := exec.CommandContext(ctx, "git", "-C", a.top, "remote", "get-url", "origin").Output() // it need not have one
-		address = strings.TrimSpace(string(origin))
+		address = repository.URL()
 	}
 	i := slices.IndexFunc(a.entries, func(entry *node.Node) bool {
 		if address != "" && given == "" {

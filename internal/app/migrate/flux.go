@@ -133,7 +133,7 @@ func (d *Drafter) fromFluxKustomization(ctx context.Context, k fluxKustomization
 	if err != nil {
 		return Migration{}, err
 	}
-	d.Workspace, _ = d.Workspace.InRepositoryOf(k.Start.File) // it need not be in one
+	d.Workspace, _ = d.Workspace.InRepositoryOf(ctx, k.Start.File) // it need not be in one
 	o, err := d.newOverlay(metadataOf(name, k.Namespace))
 	if err != nil {
 		return Migration{}, err
@@ -168,7 +168,7 @@ func patchSetName(ctx context.Context, k fluxKustomization) (string, error) {
 	if ref.Get("kind").Value() != sourcev1.ExternalArtifactKind {
 		return k.Name, nil
 	}
-	for _, found := range project.Find([]tree.Entry{tree.Local(topOf(ctx, k.Start.File))}) {
+	for _, found := range project.Find([]tree.Entry{tree.Local(topOf(ctx, k.Start.File))}).PatchSets {
 		if found.Name == ref.Get("name").Value() {
 			return "", fmt.Errorf("%w, since it applies the PatchSet %s already", errStays, found.Name)
 		}
@@ -211,7 +211,7 @@ func (o *overlay) addFluxSource(ctx context.Context, k fluxKustomization, top st
 	if k.source != nil {
 		reading += "---\n" + k.source.Text()
 		// In a repository the source is found where it is, and a copy could be applied twice.
-		if _, err := history.Open(o.file); err != nil && realPath(filepath.Dir(o.file)) != realPath(filepath.Dir(k.Start.File)) {
+		if _, err := history.Open(ctx, o.file); err != nil && realPath(filepath.Dir(o.file)) != realPath(filepath.Dir(k.Start.File)) {
 			o.documents = append(o.documents, k.source.Text())
 		}
 	}

@@ -61,7 +61,7 @@ func (d *Drafter) FromHelmRelease(ctx context.Context, from Origin) ([]Migration
 // kustomizationsFor returns the Flux Kustomizations of a repository that apply a file of it. It fails if something
 // else applies the file, since a new Kustomization would fight with that over the release.
 func kustomizationsFor(file, top string) (applying []fluxKustomization, err error) {
-	for _, found := range project.Find([]tree.Entry{tree.Local(top)}) {
+	for _, found := range project.Find([]tree.Entry{tree.Local(top)}).PatchSets {
 		if found.Project == nil || found.Definition.Spec.SourceRef == nil || found.Definition.Spec.Path == "" {
 			continue
 		}

@@ -45,7 +45,7 @@ func inside(top, name string) string { return filepath.Join(top, path.Clean("/"+
 
 // topOf returns the top of the Git repository around a file, or else the working directory.
 func topOf(ctx context.Context, file string) string {
-	if repository, err := history.Open(file); err == nil {
+	if repository, err := history.Open(ctx, file); err == nil {
 		return relativePath(realPath("."), repository.Top)
 	}
 	return "."

@@ -10,14 +10,13 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
-	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
 // CheckRequest says what to check.
 type CheckRequest struct {
 	Paths []string
-	// Since is a commit to compare with, or "".
+	// Since is a revision whose merge base with HEAD is compared with, or "".
 	Since  string
 	FailOn FailOn
 	// Progress is called after each PatchSet, from several goroutines.
@@ -34,29 +33,43 @@ func (f FailOn) Fails(upgrade *report.Upgrade) bool {
 	}))
 }
 
-// Check renders every PatchSet beneath the paths. With Since, the workspace must be in a repository.
+// Check renders the PatchSets beneath the paths, and those that Kustomizations and Applications there lead to.
+// With Since, the workspace must be in a repository.
 func (w *Workspace) Check(ctx context.Context, request CheckRequest) (*report.Check, error) {
 	artifacts, err := os.MkdirTemp("", "patchset-artifacts-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(artifacts)
-	if request.Since == "" {
-		return request.run(&graph{}, w.newGraph(ctx, request.Paths, artifacts))
-	}
-	earlier, remove, err := w.atCommit(request.Since)
+	now, err := w.workingTree(ctx, request.Paths)
 	if err != nil {
 		return nil, err
 	}
-	defer remove()
-	wasDeleted := func(path string) bool { return w.lacks(path) && !earlier.lacks(path) }
-	return request.run(
-		earlier.newGraph(ctx, slices.DeleteFunc(slices.Clone(request.Paths), earlier.lacks), artifacts),
-		w.newGraph(ctx, slices.DeleteFunc(slices.Clone(request.Paths), wasDeleted), artifacts))
+	defer now.checkout.Close()
+	c := checker{CheckRequest: request, before: &graph{}}
+	if request.Since != "" {
+		earlier, err := w.mergeBase(ctx, request.Since)
+		if err != nil {
+			return nil, err
+		}
+		defer earlier.checkout.Close()
+		wasDeleted := func(path string) bool { return now.lacks(path) && !earlier.lacks(path) }
+		now = w.reading(now.checkout, slices.DeleteFunc(slices.Clone(request.Paths), wasDeleted))
+		c.before = w.reading(earlier.checkout, slices.DeleteFunc(slices.Clone(request.Paths), earlier.lacks)).newGraph(ctx, request.Paths, artifacts)
+	}
+	c.now = now.newGraph(ctx, request.Paths, artifacts)
+	facts, err := c.run(ctx)
+	return facts, cmp.Or(context.Cause(ctx), err)
 }
 
-func (c CheckRequest) run(before, now *graph) (*report.Check, error) {
-	pairs := pairPatchSets(before.patchSets, now.patchSets)
+// checker compares two states of a repository. Without Since, the earlier one is empty.
+type checker struct {
+	CheckRequest
+	before, now *graph
+}
+
+func (c checker) run(ctx context.Context) (*report.Check, error) {
+	pairs := withClusterMates(pairPatchSets(c.before, c.now))
 	var done atomic.Int64
 	checked := parallel.Map(pairs, func(pair versions) report.Checked {
 		defer func() { c.Progress(int(done.Add(1)), len(pairs)) }()
@@ -65,73 +78,120 @@ func (c CheckRequest) run(before, now *graph) (*report.Check, error) {
 	if err := c.compareTogether(pairs, checked); err != nil {
 		return nil, err
 	}
-	facts := &report.Check{Version: report.FormatVersion, OK: true, Since: c.Since}
+	var entries []report.Checked
+	conflicts := c.now.conflicts(ctx)
 	for i, pair := range pairs {
 		// That a file is a library shows only once its users have been read.
-		isDeletedLibrary := pair.now == nil && (checked[i].Unused || before.isUsedLibrary(pair.before))
-		if !now.isUsedLibrary(pair.now) && !isDeletedLibrary {
-			facts.PatchSets, facts.OK = append(facts.PatchSets, checked[i]), facts.OK && checked[i].OK
+		isDeletedLibrary := pair.now == nil && (pair.before.isLibrary || c.before.isUsedLibrary(pair.before))
+		if !pair.isSelected() || isDeletedLibrary || c.now.isUsedLibrary(pair.now) {
+			continue
+		}
+		entries = append(entries, c.finish(ctx, pair.now, checked[i], conflicts[pair.now]))
+	}
+	for _, each := range c.now.skipped {
+		if each.selected {
+			entries = append(entries, each.Checked)
 		}
 	}
-	if len(facts.PatchSets) == 0 {
+	if len(entries) == 0 {
 		return nil, errors.New("no PatchSet was found; name the directories that have them")
 	}
-	return facts, nil
+	return report.NewCheck(c.Since, append(entries, c.now.idleOptionalPatches()...)), nil
 }
 
-func (c CheckRequest) checkOne(pair versions) report.Checked {
-	found := cmp.Or(pair.now, pair.before)
-	checked := report.Checked{Name: found.Name, Namespace: found.Namespace, Position: found.At, OK: true, Unused: found.IsLibrary, Diagnostics: diag.List{}}
-	if found.IsLibrary {
+// withClusterMates keeps the selected PatchSets, and the others of their clusters, whose objects they may break.
+func withClusterMates(pairs []versions) []versions {
+	clusters := map[string]bool{}
+	for _, pair := range pairs {
+		if name := pair.latest().cluster; name != "" && pair.isSelected() {
+			clusters[name] = true
+		}
+	}
+	return slices.DeleteFunc(pairs, func(pair versions) bool { return !pair.isSelected() && !clusters[pair.latest().cluster] })
+}
+
+func (c checker) checkOne(pair versions) report.Checked {
+	checked := pair.latest().describe()
+	if checked.Unused = pair.latest().isLibrary; checked.Unused {
 		return checked
 	}
-	now, err := resultOf(pair.now)
-	if now != nil {
-		checked.OK, checked.Objects = !now.Diagnostics.Failed(), len(now.Output)
+	now := outcomeOf(pair.now)
+	checked.Unchecked = now.unchecked
+	if now.Result != nil {
+		checked.OK, checked.Objects = now.succeeded(), len(now.Output)
 		checked.Diagnostics, checked.Notes = append(checked.Diagnostics, now.Diagnostics...), now.Notes
 	}
-	if err == nil && c.Since != "" {
-		checked.Upgrade, err = c.compare(pair.before, now)
-		checked.OK = !c.FailOn.Fails(checked.Upgrade)
+	if now.succeeded() && len(now.unchecked) == 0 {
+		checked.Digest = now.Manifests.Digest()
+	}
+	err := now.err
+	if c.Since != "" && (pair.now == nil || now.Result != nil) {
+		err = c.compare(pair, &checked)
 	}
 	if err != nil {
-		checked.OK, checked.Upgrade, checked.Diagnostics = false, nil, append(checked.Diagnostics, diag.From(err, found.At)...)
+		checked.OK, checked.Upgrade, checked.Diagnostics = false, nil, append(checked.Diagnostics, diag.From(err, checked.Position)...)
 	}
 	return checked
 }
 
-// compareTogether adds what one PatchSet's change does to the objects of another.
-func (c CheckRequest) compareTogether(pairs []versions, checked []report.Checked) error {
-	var all []report.Versions
-	for i, pair := range pairs {
-		if checked[i].Upgrade != nil {
-			before, _ := resultOf(pair.before) // both have rendered, or there would be no comparison
-			now, _ := resultOf(pair.now)
-			all = append(all, report.Versions{Label: checked[i].Label(), Before: before, Now: now, Upgrade: checked[i].Upgrade})
+func (c checker) compare(pair versions, checked *report.Checked) (err error) {
+	before := outcomeOf(pair.before)
+	switch {
+	case before.err != nil:
+		return before.err
+	case pair.before != nil && before.Result == nil:
+		for _, reason := range before.unchecked {
+			reason.Message = "it cannot be compared with " + c.Since + ", where " + reason.Message
+			checked.Unchecked = append(slices.Clip(checked.Unchecked), reason)
 		}
+		return nil
+	case pair.before == nil && checked.OK && c.before.mayHide(pair.now):
+		reason := diag.Notef(checked.Position, "it cannot be compared with %s, where what leads to it could not be built", c.Since)
+		checked.Unchecked = append(slices.Clip(checked.Unchecked), reason)
+		return nil
 	}
-	err := report.JudgeTogether(all)
-	for i := range checked {
-		if checked[i].Upgrade != nil {
-			checked[i].OK = !c.FailOn.Fails(checked[i].Upgrade)
-		}
-	}
+	checked.Upgrade, err = report.Since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
 	return err
 }
 
-func (c CheckRequest) compare(earlier *patchSet, now *render.Result) (*report.Upgrade, error) {
-	before, err := resultOf(earlier)
-	if err != nil {
-		return nil, err
+// compareTogether adds what one PatchSet's change does to the objects of the others in its cluster.
+func (c checker) compareTogether(pairs []versions, checked []report.Checked) error {
+	byCluster := map[string][]report.Versions{}
+	for i, pair := range pairs {
+		if each := checked[i]; each.Upgrade != nil {
+			byCluster[each.Cluster] = append(byCluster[each.Cluster], report.Versions{
+				Label: each.NameInCluster(), Before: renderOf(outcomeOf(pair.before).Result), Now: renderOf(outcomeOf(pair.now).Result), Upgrade: each.Upgrade,
+			})
+		}
 	}
-	return report.Since(before, now, c.Since)
+	for _, all := range byCluster {
+		if err := report.JudgeTogether(all); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// resultOf returns nil for no PatchSet.
-func resultOf(p *patchSet) (*render.Result, error) {
-	if p == nil {
-		return nil, nil
+// finish adds the errors that do not come from a render, and points all findings to the user's lines.
+func (c checker) finish(ctx context.Context, p *patchSet, checked report.Checked, problems diag.List) report.Checked {
+	if checked.Unused {
+		problems = c.now.compileLibrary(ctx, p)
 	}
-	result, err := p.render()
-	return renderOf(result), err
+	checked.Diagnostics = append(checked.Diagnostics, problems...)
+	if upgrade := checked.Upgrade; upgrade != nil {
+		upgrade.Diagnostics, upgrade.OK = append(upgrade.Diagnostics, problems...), upgrade.OK && !problems.Failed()
+	}
+	checked.OK = checked.OK && !problems.Failed() && !c.FailOn.Fails(checked.Upgrade)
+	if p != nil && p.applied != nil {
+		p.applied.locateFindings(&checked)
+	}
+	return checked
+}
+
+// outcomeOf returns the zero value for no PatchSet.
+func outcomeOf(p *patchSet) outcome {
+	if p == nil {
+		return outcome{}
+	}
+	return p.render()
 }

@@ -2,138 +2,103 @@ package workspace
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
+	"path"
+	"slices"
 	"sync"
 
-	sourcev1 "github.com/fluxcd/source-controller/api/v1"
-
-	"github.com/patchset-dev/patchset/internal/app/pipeline"
-	"github.com/patchset-dev/patchset/internal/engine/diag"
-	"github.com/patchset-dev/patchset/internal/input/load"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/input/project"
-	"github.com/patchset-dev/patchset/internal/input/source"
-	"github.com/patchset-dev/patchset/internal/input/temporary"
-	"github.com/patchset-dev/patchset/internal/input/tree"
-	"github.com/patchset-dev/patchset/internal/output/publish"
+	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
-// graph is the PatchSets beneath some paths, each linked to those whose artifacts it reads.
+// graph is the PatchSets of one state of a repository, as its clusters get them.
 type graph struct {
-	workspace *Workspace
-	patchSets []*patchSet
-	// artifacts is the directory that holds the artifacts which PatchSets read from each other.
+	*Workspace
+	// paths are those that the user asked about. The rest of the repository is read only to reach them.
+	paths []string
+	// artifacts is the directory that holds the results which PatchSets and Kustomizations read.
 	artifacts string
-	// libraries has the identity of each file that was read as a library.
+
+	clusters  []*cluster
+	patchSets []*patchSet
+	// skipped are the Kustomizations, Applications and sources that could not be followed.
+	skipped []skipped
+	// reached has the real path of each file that Flux or Argo CD reads.
+	reached map[string]bool
+
+	// libraries has the identity of each file that a render has read as a library.
 	libraries sync.Map
+	// builds caches Kustomizations' builds, documents the files that findings point into, and named the searches by name.
+	builds, documents, named sync.Map
 }
 
-// patchSet is a node of the graph. It is rendered at most once, however many others read its artifact.
-type patchSet struct {
-	project.Found
-	producers map[source.Key]*patchSet
-	// inCycle is true if it reads its own artifact, directly or not.
-	inCycle  bool
-	render   func() (*pipeline.Result, error)
-	artifact func() (dir string, err error)
+// skipped is an object behind which there may be PatchSets that were not checked.
+type skipped struct {
+	report.Checked
+	selected bool
+	// covers reports whether a file may be one of those PatchSets. It is nil if that cannot be told.
+	covers func(file string) bool
 }
 
 func (w *Workspace) newGraph(ctx context.Context, paths []string, artifacts string) *graph {
-	g := &graph{workspace: w, artifacts: artifacts}
-	byArtifact := map[source.Key][]*patchSet{}
-	for _, found := range project.Find(w.entries(paths)) {
-		p := &patchSet{Found: found, producers: map[source.Key]*patchSet{}}
-		p.render = sync.OnceValues(func() (*pipeline.Result, error) { return g.render(ctx, p) })
-		p.artifact = sync.OnceValues(func() (string, error) { return g.writeArtifact(p) })
-		g.patchSets = append(g.patchSets, p)
-		if key := (source.Key{Kind: sourcev1.ExternalArtifactKind, Namespace: found.Namespace, Name: found.Name}); !found.IsLibrary {
-			byArtifact[key] = append(byArtifact[key], p)
-		}
-	}
-	for _, p := range g.patchSets {
-		for _, key := range p.sourceKeys() {
-			if _, isGiven := w.Dirs.For(key); len(byArtifact[key]) == 1 && !isGiven {
-				p.producers[key] = byArtifact[key][0]
-			}
-		}
-	}
-	for _, p := range g.patchSets {
-		p.inCycle = p.reads(p, map[*patchSet]bool{})
+	g := &graph{Workspace: w, paths: paths, artifacts: artifacts, reached: map[string]bool{}}
+	if len(w.index().PatchSets) > 0 {
+		g.addFluxClusters(ctx)
+		g.addApplications(ctx)
+		g.addFiles(ctx)
+		g.selectUsersOfLibraries()
 	}
 	return g
 }
 
-func (p *patchSet) sourceKeys() []source.Key {
-	if p.Project == nil {
-		return nil
+// addFiles adds the PatchSets that neither Flux nor Argo CD reaches.
+func (g *graph) addFiles(ctx context.Context) {
+	var files []*patchSet
+	for _, found := range g.index().PatchSets {
+		isCovered := func(s skipped) bool { return s.covers != nil && s.covers(found.Entry.Name) }
+		if g.reached[history.RealPath(found.Entry.Name)] || slices.ContainsFunc(g.skipped, isCovered) {
+			continue
+		}
+		p := g.newPatchSet(ctx, found)
+		p.selected = g.isSelected(found.Entry.Name)
+		// Without a source, a PatchSet reads its own directory. Only one in the default file is likely to mean that.
+		p.isLibrary = found.IsFunction || found.MayBeLibrary && path.Base(found.Entry.Name) != project.DefaultFile
+		if p.Project != nil {
+			p.Project = g.amongSources(p.With(project.Arguments{Set: g.setFor(p.Project)}))
+		}
+		files = append(files, p)
 	}
-	return source.Keys(p.Definition.PatchSet)
+	g.link(files, slices.Concat(files, g.patchSets))
+	g.patchSets = append(g.patchSets, files...)
 }
 
-// reads reports whether p reads the artifact of another, directly or not.
-func (p *patchSet) reads(other *patchSet, seen map[*patchSet]bool) bool {
-	seen[p] = true
-	for _, producer := range p.producers {
-		if producer == other || !seen[producer] && producer.reads(other, seen) {
-			return true
+// setFor returns the values of --set that a PatchSet takes. The others would turn its variables on.
+func (g *graph) setFor(patchSet *project.Project) map[string]string {
+	values := map[string]string{}
+	for name, value := range g.Set {
+		if patchSet.Definition.Spec.Variables != nil || patchSet.Definition.Parameters.Declares(name) {
+			values[name] = value
 		}
 	}
-	return false
+	return values
 }
 
-func (g *graph) render(ctx context.Context, p *patchSet) (*pipeline.Result, error) {
-	if p.Err != nil {
-		return pipeline.Failed(p.Err), nil
-	}
-	if p.inCycle {
-		return pipeline.Failed(diag.Errorf(p.At, "the PatchSet %s is, directly or not, its own source", p.Name)), nil
-	}
-	request, _ := g.workspace.Request(p.Project)
-	resolveOthers := request.Resolve
-	request.Resolve = func(ctx context.Context, key source.Key) (load.Source, error) {
-		if p.producers[key] == nil {
-			return resolveOthers(ctx, key)
-		}
-		dir, err := p.producers[key].artifact()
-		if err != nil {
-			return load.Source{}, err
-		}
-		root, err := tree.Open(dir, key.Name)
-		return load.Source{Root: root}, err
-	}
-	result, err := pipeline.Run(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	for _, library := range result.Libraries {
-		g.libraries.Store(library, nil)
-	}
-	return result, nil
+// isSelected reports whether one of the files is beneath the user's paths.
+func (g *graph) isSelected(files ...string) bool {
+	return slices.ContainsFunc(g.paths, func(dir string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return file != "" && isBeneath(file, dir) })
+	})
 }
 
-// writeArtifact returns a directory with what a PatchSet would publish.
-func (g *graph) writeArtifact(p *patchSet) (string, error) {
-	result, err := p.render()
-	if err != nil || result.Diagnostics.Failed() {
-		failure := fmt.Errorf("its source, the PatchSet %s in %s, does not render", p.Name, p.At)
-		if err != nil {
-			failure = temporary.Mark(failure)
-		}
-		return "", failure
-	}
-	dir, err := os.MkdirTemp(g.artifacts, "")
-	if err != nil {
-		return "", err
-	}
-	return dir, os.WriteFile(filepath.Join(dir, publish.FileName), []byte(result.Manifests.String()), 0o600)
+// documentsOf returns the documents of a file as it is written.
+func (g *graph) documentsOf(file string) []node.Parsed {
+	return cached(&g.documents, file, func() []node.Parsed { return project.Documents(g.checkout.Entry(file)) })
 }
 
-// isUsedLibrary reports whether a document was read as a library by one of the PatchSets rendered so far.
-func (g *graph) isUsedLibrary(p *patchSet) bool {
-	if p == nil || !p.MayBeLibrary {
-		return false
-	}
-	_, used := g.libraries.Load(p.Entry.Identity())
-	return used
+// cached returns what the first call for a key returned.
+func cached[T any](cache *sync.Map, key string, compute func() T) T {
+	stored, _ := cache.LoadOrStore(key, sync.OnceValue(compute))
+	first, _ := stored.(func() T)
+	return first()
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"path"
 	"slices"
 )
@@ -8,21 +9,34 @@ import (
 // versions is a PatchSet at the commit and now. Either may be nil.
 type versions struct{ before, now *patchSet }
 
-// pairPatchSets finds each PatchSet of the commit again: in its file, else moved to another, else as what has become of
-// its file. One that is renamed counts as deleted and new, as in a cluster. So does one that leaves its directory while
-// others have its name, since each directory may be another cluster.
-func pairPatchSets(before, now []*patchSet) []versions {
-	pairs := make([]versions, len(now))
-	for i, p := range now {
+func (v versions) latest() *patchSet { return cmp.Or(v.now, v.before) }
+
+func (v versions) isSelected() bool {
+	return v.now != nil && v.now.selected || v.before != nil && v.before.selected
+}
+
+// pairPatchSets finds each PatchSet of the commit again. In a cluster that is by its name, so one that is renamed counts
+// as deleted and new. A file is looked for in its place, else moved to another, else as what has become of it. One that
+// leaves its directory while others have its name is new, since each directory may be another cluster.
+func pairPatchSets(before, now *graph) []versions {
+	pairs := make([]versions, len(now.patchSets))
+	for i, p := range now.patchSets {
 		pairs[i].now = p
 	}
-	unpaired := slices.Clone(before)
+	unpaired := slices.Clone(before.patchSets)
 	for _, isSame := range []func(a, b *patchSet) bool{
-		func(a, b *patchSet) bool { return a.At.File == b.At.File && sameName(a, b) },
+		func(a, b *patchSet) bool { return samePlace(a, b) && sameFile(a, b) && sameName(a, b) },
 		func(a, b *patchSet) bool {
-			return a.Name != "" && sameName(a, b) && (path.Dir(a.At.File) == path.Dir(b.At.File) || hasUniqueName(a, before) && hasUniqueName(b, now))
+			isNear := a.cluster != "" || path.Dir(a.At.File) == path.Dir(b.At.File) || before.hasUniqueName(a) && now.hasUniqueName(b)
+			return samePlace(a, b) && a.Name != "" && sameName(a, b) && isNear
 		},
-		func(a, b *patchSet) bool { return a.At.File == b.At.File && (a.Name == "" || b.Name == "") },
+		func(a, b *patchSet) bool { return samePlace(a, b) && a.application != nil },
+		// Its cluster's directory was renamed, or it is reached by Flux or Argo CD on one side only.
+		func(a, b *patchSet) bool {
+			isOneCluster := a.cluster == "" || b.cluster == "" || !now.hasCluster(a.cluster) && !before.hasCluster(b.cluster)
+			return isOneCluster && sameFile(a, b) && sameName(a, b)
+		},
+		func(a, b *patchSet) bool { return samePlace(a, b) && sameFile(a, b) && (a.Name == "" || b.Name == "") },
 	} {
 		for i, pair := range pairs {
 			if j := slices.IndexFunc(unpaired, func(old *patchSet) bool { return pair.before == nil && isSame(old, pair.now) }); j >= 0 {
@@ -32,8 +46,7 @@ func pairPatchSets(before, now []*patchSet) []versions {
 		}
 	}
 	for _, old := range unpaired {
-		isUnreadable := func(p *patchSet) bool { return p.Name == "" && p.At.File == old.At.File }
-		if !slices.ContainsFunc(now, isUnreadable) {
+		if !now.mayHide(old) {
 			pairs = append(pairs, versions{before: old})
 		}
 	}
@@ -41,7 +54,31 @@ func pairPatchSets(before, now []*patchSet) []versions {
 }
 
 func sameName(a, b *patchSet) bool { return a.Name == b.Name && a.Namespace == b.Namespace }
+func sameFile(a, b *patchSet) bool { return a.At.File == b.At.File }
 
-func hasUniqueName(p *patchSet, all []*patchSet) bool {
-	return !slices.ContainsFunc(all, func(other *patchSet) bool { return other != p && sameName(other, p) })
+func samePlace(a, b *patchSet) bool {
+	return a.cluster == b.cluster && a.describe().Application == b.describe().Application
+}
+
+func (g *graph) hasUniqueName(p *patchSet) bool {
+	return !slices.ContainsFunc(g.patchSets, func(other *patchSet) bool { return other != p && other.cluster == p.cluster && sameName(other, p) })
+}
+
+func (g *graph) hasCluster(name string) bool {
+	return slices.ContainsFunc(g.patchSets, func(p *patchSet) bool { return p.cluster == name }) ||
+		slices.ContainsFunc(g.clusters, func(c *cluster) bool { return c.name == name })
+}
+
+// mayHide reports whether a PatchSet of the other state may be behind something that could not be read in this one.
+func (g *graph) mayHide(p *patchSet) bool {
+	return slices.ContainsFunc(g.patchSets, func(other *patchSet) bool { return other.Name == "" && sameFile(other, p) }) ||
+		slices.ContainsFunc(g.skipped, func(s skipped) bool {
+			switch {
+			case p.applied != nil:
+				return p.applied.isBehind(s.Namespace, s.Name) && s.Cluster == p.cluster
+			case p.application != nil:
+				return s.Name == p.application.Name || s.Kind == "ApplicationSet" && s.File == p.application.Start.File
+			}
+			return s.covers != nil && s.covers(p.Entry.Name)
+		})
 }

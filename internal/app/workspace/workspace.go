@@ -4,20 +4,20 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
+	"github.com/patchset-dev/patchset/internal/input/source"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
@@ -38,8 +38,10 @@ type Options struct {
 type Workspace struct {
 	Options
 	checkout history.Checkout
-	shared   *project.Shared
-	cache    *load.Cache
+	// index searches the files when it is first called. It is nil for a workspace that is in no repository and has no paths.
+	index  func() *project.Index
+	shared *project.Shared
+	cache  *load.Cache
 }
 
 // UsageError is a request that cannot be meant, whatever the files hold.
@@ -55,53 +57,11 @@ func New(options Options) *Workspace {
 	return &Workspace{Options: options, shared: &project.Shared{}, cache: load.NewCache(2 * limit.InputBytes)}
 }
 
-// InRepositoryOf returns a workspace in which a GitRepository that names the repository around the path is read
-// from the working tree. If there is no repository, the workspace is still usable.
-func (w *Workspace) InRepositoryOf(path string) (*Workspace, error) {
-	inside := *w
-	var err error
-	inside.checkout.Repository, err = history.Open(path)
-	return &inside, err
-}
-
-// atCommit returns the workspace as it was at a commit of its repository. The caller must call remove.
-func (w *Workspace) atCommit(ref string) (earlier *Workspace, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "patchset-since-")
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := w.checkout.Export(ref, dir); err != nil {
-		return nil, nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	exported := *w
-	exported.checkout.Dir = dir
-	return &exported, func() { _ = os.RemoveAll(dir) }, nil
-}
-
-// PathInRepository returns a file's path from the top of the repository, or "" if it is no file of it.
-func (w *Workspace) PathInRepository(file string) string {
-	if info, err := os.Stat(file); err != nil || info.IsDir() {
-		return ""
-	}
-	if w.checkout.Repository == nil {
-		return file
-	}
-	if relative, isInside := w.checkout.Within(file); isInside {
-		return filepath.ToSlash(relative)
-	}
-	return ""
-}
-
-func (w *Workspace) lacks(path string) bool {
-	_, err := os.Stat(w.checkout.Path(path))
-	return errors.Is(err, fs.ErrNotExist)
-}
-
 func (w *Workspace) entries(paths []string) []tree.Entry {
 	var entries []tree.Entry
 	for _, path := range paths {
 		if path != "" {
-			entries = append(entries, w.checkout.Entry(path))
+			entries = append(entries, w.given(path))
 		}
 	}
 	return entries
@@ -111,11 +71,13 @@ func (w *Workspace) entries(paths []string) []tree.Entry {
 func (w *Workspace) Request(patchSet *project.Project) (load.Request, *project.Sources) {
 	dirs := project.Dirs{}
 	for name, dir := range w.Dirs {
-		dirs[name] = w.checkout.Path(dir)
+		if dirs[name] = dir; !w.lacks(dir) {
+			dirs[name] = w.checkout.Path(dir)
+		}
 	}
-	sources := &project.Sources{Project: patchSet, Fetcher: w.Fetcher, Dirs: dirs, Checkout: w.checkout.Root, Shared: w.shared}
+	sources := &project.Sources{Project: patchSet, Fetcher: w.Fetcher, Dirs: dirs, Checkout: w.checkoutOf, Shared: w.shared}
 	request := sources.Request()
-	request.Set, request.Schemas, request.Outputs = w.Set, w.entries(w.Schemas), w.entries(w.Outputs)
+	request.Schemas, request.Outputs = w.entries(w.Schemas), w.entries(w.Outputs)
 	request.AllowRemoteBases, request.Cache = w.AllowRemoteBases, w.cache
 	if w.Strict {
 		request.Strict = new(true)
@@ -141,8 +103,27 @@ type Rendered struct {
 	Sources *project.Sources
 }
 
-// Render renders one PatchSet.
+// Render renders one PatchSet, with the sources of the repository around it.
 func (w *Workspace) Render(ctx context.Context, selected Selection) (Rendered, error) {
+	now, err := w.around(ctx, selected.File)
+	if err != nil {
+		return Rendered{}, err
+	}
+	defer now.checkout.Close()
+	return now.render(ctx, selected)
+}
+
+// around returns the working tree of a PatchSet's file. The caller must close its checkout. Outside a repository, and
+// without the git program, a render still has the sources of its own file.
+func (w *Workspace) around(ctx context.Context, file string) (*Workspace, error) {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return w, nil
+	}
+	inside, _ := w.InRepositoryOf(ctx, file)
+	return inside.workingTree(ctx, nil)
+}
+
+func (w *Workspace) render(ctx context.Context, selected Selection) (Rendered, error) {
 	patchSet, err := project.Read(w.checkout.Entry(selected.File))
 	if err != nil {
 		return Rendered{Result: pipeline.Failed(err)}, nil
@@ -159,13 +140,34 @@ func (w *Workspace) Render(ctx context.Context, selected Selection) (Rendered, e
 }
 
 func (w *Workspace) requestFor(patchSet *project.Project, selected Selection) (load.Request, *project.Sources) {
-	request, sources := w.Request(patchSet)
+	request, sources := w.Request(w.amongSources(patchSet))
 	sources.Ref = selected.Ref
-	request.Warnings = slices.Concat(request.Warnings, sources.CheckDirs())
+	request.Warnings = slices.Concat(request.Warnings, sources.CheckDirs(), crossNamespaceNotes(patchSet))
 	if selected.Input == Stdin {
 		request.Main = load.Stdin{Reader: selected.Reader}
 	} else if selected.Input != "" {
 		request.Main = load.Path(w.checkout.Entry(selected.Input))
 	}
 	return request, sources
+}
+
+// amongSources lets a PatchSet use the sources of all files that the workspace has.
+func (w *Workspace) amongSources(patchSet *project.Project) *project.Project {
+	if w.index == nil {
+		return patchSet
+	}
+	return patchSet.Among(func() []*manifest.Object { return w.index().Sources })
+}
+
+// crossNamespaceNotes is about the references that work here, and that the controller refuses by default.
+func crossNamespaceNotes(patchSet *project.Project) diag.List {
+	var notes diag.List
+	own := patchSet.Definition.Namespace
+	for _, key := range source.Keys(patchSet.Definition.PatchSet) {
+		if own != "" && !key.IsURL() && key.Namespace != own {
+			notes = append(notes, diag.Notef(patchSet.Definition.SpecOrigin().Position, "%s is in another namespace, which the controller refuses by default", key).
+				WithHint("put the source in %s, or run the controller with --no-cross-namespace-refs=false", own))
+		}
+	}
+	return notes
 }

@@ -42,7 +42,7 @@ func (f fetching) object(ctx context.Context, object *manifest.Object) (tree.Ent
 			"verify a copy yourself and pass it with --source")
 	}
 	f.spec = object.Kind + specOf(object).With("interval", nil).Fingerprint()
-	if object.Kind == sourcev1.GitRepositoryKind && f.Checkout != nil {
+	if atOtherRef := f.isMain && f.Ref != ""; object.Kind == sourcev1.GitRepositoryKind && f.Checkout != nil && !atOtherRef {
 		if _, err := decodeSpec[sourcev1.GitRepositorySpec](object); err != nil {
 			return tree.Entry{}, err
 		}

@@ -1,10 +1,14 @@
 package project
 
 import (
-	"fmt"
+	"bytes"
+	"io"
+	"os"
 	"path"
+	"slices"
 	"strings"
 
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
@@ -15,9 +19,11 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
-	"github.com/patchset-dev/patchset/internal/input/source"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
+
+// ArgoCDGroup is the API group of Applications and ApplicationSets.
+const ArgoCDGroup = "argoproj.io"
 
 // Found is a PatchSet document, or a file that may hold one and cannot be read.
 type Found struct {
@@ -27,116 +33,178 @@ type Found struct {
 	At              diag.Position
 	Name, Namespace string
 	Err             error
-	// MayBeLibrary is true if it has only what a library may have. IsLibrary is true if it is not meant to be rendered alone.
-	MayBeLibrary, IsLibrary bool
+	// MayBeLibrary is true if it has only what a library may have. IsFunction is true if kustomize runs it as a function.
+	MayBeLibrary, IsFunction bool
 }
 
-// Find returns the PatchSets beneath the paths, in order. Each can use the sources that are found there too.
-func Find(roots []tree.Entry) []Found {
-	var entries []tree.Entry
-	var found []Found
+// Index is what a search of directories found, as it is written in the files.
+type Index struct {
+	PatchSets []Found
+	// Sources and Kustomizations are Flux's. Applications has Argo CD's ApplicationSets too.
+	Sources, Kustomizations, Applications []*manifest.Object
+
+	files []tree.Entry
+	// patches has the identity of each file that a kustomization uses as a patch.
+	patches map[string]bool
+}
+
+// Find searches the YAML and JSON files beneath local paths, in order.
+func Find(roots []tree.Entry) *Index {
+	index := &Index{patches: map[string]bool{}}
 	seen := map[string]bool{}
 	for _, root := range roots {
 		units, err := root.Manifests()
 		if err != nil {
-			found = append(found, Found{Entry: root, At: diag.Position{File: root.Name}, Err: err})
+			index.PatchSets = append(index.PatchSets, Found{Entry: root, At: diag.Position{File: root.Name}, Err: err})
 		}
 		for _, unit := range units {
 			if entry := root.At(unit); !seen[entry.Identity()] {
-				entries, seen[entry.Identity()] = append(entries, entry), true
+				index.files, seen[entry.Identity()] = append(index.files, entry), true
 			}
 		}
 	}
-	var sources []*manifest.Object
-	for _, file := range parallel.Map(entries, scan) {
-		found, sources = append(found, file.found...), append(sources, file.sources...)
-	}
-	for _, each := range found {
-		if each.Project != nil {
-			each.others = sources
+	files := parallel.Map(index.files, scan)
+	for _, file := range files {
+		for _, patch := range file.patches {
+			index.patches[patch] = true
 		}
 	}
-	return found
+	for i, file := range files {
+		if !index.patches[index.files[i].Identity()] { // a patch holds parts of objects
+			index.add(file)
+		}
+	}
+	return index
+}
+
+func (x *Index) add(file scanned) {
+	x.PatchSets = append(x.PatchSets, file.found...)
+	for _, object := range file.objects {
+		switch {
+		case object.Group == sourcev1.GroupVersion.Group:
+			x.Sources = append(x.Sources, object)
+		case IsKustomization(object.ID):
+			x.Kustomizations = append(x.Kustomizations, object)
+		case object.Group == ArgoCDGroup && (object.Kind == "Application" || object.Kind == "ApplicationSet"):
+			x.Applications = append(x.Applications, object)
+		}
+	}
+}
+
+// IsKustomization reports whether an object is a Flux Kustomization.
+func IsKustomization(id manifest.ID) bool {
+	return id.Group == kustomizev1.GroupVersion.Group && id.Kind == kustomizev1.KustomizationKind
+}
+
+// Named searches the files again, for the objects of the core group that have a name.
+func (x *Index) Named(name string) []*manifest.Object {
+	return slices.Concat(parallel.Map(x.files, func(entry tree.Entry) []*manifest.Object {
+		if x.patches[entry.Identity()] || !mentions(entry, name) {
+			return nil
+		}
+		return slices.DeleteFunc(objectsOf(Documents(entry)), func(object *manifest.Object) bool { return object.Group != "" || object.Name != name })
+	})...)
+}
+
+// Documents returns the documents of a file, as far as it can be read.
+func Documents(entry tree.Entry) []node.Parsed {
+	usage := limit.NewUsage()
+	file, _ := entry.Read(usage)
+	trees, _ := manifest.Trees(file, usage)
+	return flattened(trees)
+}
+
+func objectsOf(documents []node.Parsed) []*manifest.Object {
+	var objects []*manifest.Object
+	for _, document := range documents {
+		objects = append(objects, manifest.FromTree(document).Objects...)
+	}
+	return objects
 }
 
 type scanned struct {
 	found   []Found
-	sources []*manifest.Object
+	objects []*manifest.Object
+	patches []string
 }
 
 func scan(entry tree.Entry) (s scanned) {
+	const ours = v1alpha1.Group + "/v"
+	if tree.IsKustomizationName(path.Base(entry.Name)) {
+		s.patches = patchFiles(entry)
+	}
+	if !mentions(entry, ours, sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", ArgoCDGroup+"/v") {
+		return s
+	}
 	usage := limit.NewUsage()
 	file, err := entry.Read(usage)
 	text, _ := file.Decoded() // then it names nothing
-	isOurs := strings.Contains(text, v1alpha1.Group+"/v")
-	if err == nil && !isOurs && !strings.Contains(text, sourcev1.GroupVersion.Group+"/") {
+	trees, problems := manifest.Trees(file, usage)
+	if problems = append(problems, diag.From(err, diag.Position{})...); err != nil || strings.Contains(text, ours) && problems.Failed() {
+		s.found = []Found{{Entry: entry, At: diag.Position{File: entry.Name}, Err: problems}}
 		return s
 	}
-	trees, problems := manifest.Trees(file, usage)
-	if problems = append(problems, diag.From(err, diag.Position{})...); err != nil || isOurs && problems.Failed() {
-		return scanned{found: []Found{{Entry: entry, At: diag.Position{File: entry.Name}, Err: problems}}}
-	}
-	for _, document := range flattened(trees) {
-		switch object := manifest.Describe(document.Root); object.Group {
-		case v1alpha1.Group:
-			s.found = append(s.found, newFound(entry, document, problems))
-		case sourcev1.GroupVersion.Group:
-			s.sources = append(s.sources, manifest.FromTree(document).Objects...)
-		}
-	}
-	for _, each := range s.found {
-		if each.Project != nil {
-			each.sources = s.sources
+	documents := flattened(trees)
+	s.objects = objectsOf(documents)
+	sources := slices.DeleteFunc(slices.Clone(s.objects), func(object *manifest.Object) bool { return object.Group != sourcev1.GroupVersion.Group })
+	for _, document := range documents {
+		if manifest.Describe(document.Root).Group == v1alpha1.Group {
+			s.found = append(s.found, NewFound(entry, document, sources, problems))
 		}
 	}
 	return s
 }
 
-func newFound(entry tree.Entry, document node.Parsed, warnings diag.List) Found {
+func patchFiles(kustomization tree.Entry) []string {
+	var files []string
+	for _, document := range Documents(kustomization) {
+		names := document.Root.Get("patchesStrategicMerge").Strings()
+		for _, patch := range slices.Concat(document.Root.Get("patches").Elements(), document.Root.Get("patchesJson6902").Elements()) {
+			names = append(names, patch.Get("path").Value())
+		}
+		for _, name := range names {
+			files = append(files, kustomization.Parent().Child(name).Identity())
+		}
+	}
+	return files
+}
+
+// mentions reports whether a local file may have one of the words, without holding it in memory. That is also true of
+// a file that cannot be read, and of one in UTF-16.
+func mentions(entry tree.Entry, words ...string) bool {
+	const chunk, overlap = 32 << 10, 256
+	file, err := os.Open(entry.Identity())
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	buffer := make([]byte, overlap+chunk)
+	for kept := 0; ; kept = copy(buffer, buffer[len(buffer)-overlap:]) {
+		count, err := io.ReadFull(file, buffer[kept:])
+		text := buffer[:kept+count]
+		isUTF16 := kept == 0 && (bytes.HasPrefix(text, []byte{0xff, 0xfe}) || bytes.HasPrefix(text, []byte{0xfe, 0xff}))
+		if isUTF16 || slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
+			return true
+		}
+		if err != nil {
+			return false
+		}
+	}
+}
+
+// NewFound reads a document of the PatchSet's API group. The sources are the first in which its references are looked up.
+func NewFound(entry tree.Entry, document node.Parsed, sources []*manifest.Object, warnings diag.List) Found {
 	object := manifest.Describe(document.Root)
 	found := Found{Entry: entry, At: document.Start, Name: object.Name, Namespace: object.Namespace}
 	if !definition.IsPatchSet(document.Root) {
 		found.Err = diag.Errorf(document.Start, "the only kind of %s is %s, and this is %q", v1alpha1.Group, v1alpha1.Kind, object.Kind)
 		return found
 	}
-	spec := document.Root.Get("spec")
-	// A function's input is kustomize's, and what has a name of its own and no input is meant for others to read.
-	found.MayBeLibrary = plan.MayBeLibrary(spec)
-	found.IsLibrary = object.Annotations.Get("config.kubernetes.io/function") != nil ||
-		found.MayBeLibrary && (spec.Get("parameters") != nil || path.Base(entry.Name) != DefaultFile)
+	found.MayBeLibrary = plan.MayBeLibrary(document.Root.Get("spec"))
+	found.IsFunction = object.Annotations.Get("config.kubernetes.io/function") != nil
 	decoded, err := definition.Decode(document)
 	if found.Err = err; err == nil {
-		found.Project = &Project{Definition: decoded, File: entry, Warnings: warnings}
+		found.Project = &Project{Definition: decoded, File: entry, Warnings: warnings, sources: sources}
 	}
 	return found
-}
-
-// nearest returns the source that has a key, from the files that were found around the project. Where
-// several do, as in a directory for each cluster, the nearest counts.
-func (p *Project) nearest(key source.Key) (*manifest.Object, error) {
-	var best, rival *manifest.Object
-	closeness := -1
-	for _, object := range p.others {
-		if !hasKey(object, key) {
-			continue
-		}
-		switch shared := sharedDirectories(p.File.Name, object.Start.File); {
-		case shared > closeness:
-			best, rival, closeness = object, nil, shared
-		case shared == closeness && !node.Equal(specOf(object), specOf(best)):
-			rival = object
-		}
-	}
-	if rival != nil {
-		return nil, fmt.Errorf("the source %s is both at %s and, differently, at %s; put the one that is meant nearer to the PatchSet", key, best.Start, rival.Start)
-	}
-	return best, nil
-}
-
-func sharedDirectories(a, b string) (count int) {
-	left, right := strings.Split(a, "/"), strings.Split(b, "/")
-	for count < min(len(left), len(right))-1 && left[count] == right[count] {
-		count++
-	}
-	return count
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
@@ -33,8 +32,9 @@ type Project struct {
 
 	// set has the values that With was given by name, of which some may be for variables.
 	set map[string]string
-	// sources are those of its own file, and others those of any files around it.
-	sources, others []*manifest.Object
+	// sources are those of its own file. others, which may be nil, returns those of the files around it.
+	sources []*manifest.Object
+	others  func() []*manifest.Object
 }
 
 // Read reads a project's file. Documents other than the PatchSet and sources are passed over, so
@@ -96,14 +96,6 @@ func (p *Project) add(document node.Parsed) (err error) {
 // MainKey returns the key of the main source, which is the zero value if there is none.
 func (p *Project) MainKey() source.Key {
 	return source.KeyOf(p.Definition.PatchSet, p.Definition.Spec.Location)
-}
-
-// find returns the source that has the key, or nil.
-func (p *Project) find(key source.Key) (*manifest.Object, error) {
-	if i := slices.IndexFunc(p.sources, func(object *manifest.Object) bool { return hasKey(object, key) }); i >= 0 {
-		return p.sources[i], nil
-	}
-	return p.nearest(key)
 }
 
 func hasKey(object *manifest.Object, key source.Key) bool {

@@ -94,5 +94,5 @@ func (s *Sources) find(key source.Key) (*manifest.Object, error) {
 			return manifest.NewObject(root, object.Start) // whose header is the whole tree, as specOf needs
 		}
 	}
-	return s.Project.find(key)
+	return s.Source(key)
 }

@@ -13,19 +13,33 @@ func statusOf(checked report.Checked) (word string, c color) {
 	switch upgrade := checked.Upgrade; {
 	case !checked.OK:
 		return "FAIL", red
+	case len(checked.Unchecked) > 0:
+		return "part", yellow
 	case checked.Unused:
 		return "skip", faint
-	case upgrade != nil && len(needingAction(upgrade))+len(upgrade.UnreadValues)+len(upgrade.Privileges) > 0:
+	case checked.Kind == report.Library, upgrade != nil && len(needingAction(upgrade))+len(upgrade.UnreadValues)+len(upgrade.Privileges) > 0:
 		return "look", yellow
 	}
 	return "ok", green
 }
 
 func summaryOf(checked report.Checked) string {
+	switch {
+	case len(checked.Unchecked) == 0:
+		return resultOf(checked)
+	case checked.OK && checked.Objects == 0 && checked.Upgrade == nil:
+		return "partly checked"
+	}
+	return "partly checked; " + resultOf(checked)
+}
+
+func resultOf(checked report.Checked) string {
 	upgrade := checked.Upgrade
 	switch errors := checked.Diagnostics.Only(diag.Error); {
-	case checked.Unused:
+	case checked.Unused && checked.OK:
 		return "a library that nothing here uses"
+	case checked.Kind == report.Library && checked.OK:
+		return diag.Count(len(checked.Diagnostics), "warning")
 	case len(errors) > 0 && upgrade != nil:
 		return "broken, with " + diag.Count(len(errors), "error")
 	case len(errors) > 0:
@@ -46,13 +60,11 @@ func summaryOf(checked report.Checked) string {
 func (p *page) findings(checked report.Checked, indent string) {
 	upgrade := checked.Upgrade
 	if upgrade == nil {
-		for line := range strings.Lines(checked.Diagnostics.Text() + checked.Notes.Text()) {
-			p.line(normal, "%s%s", indent, strings.TrimSuffix(line, "\n"))
-		}
+		p.indented(checked.Diagnostics.Text()+checked.Unchecked.Text()+checked.Notes.Text(), indent)
 		return
 	}
 	p.dangers(upgrade, indent)
-	p.findings(report.Checked{Diagnostics: upgrade.Diagnostics}, indent)
+	p.indented(upgrade.Diagnostics.Text()+checked.Unchecked.Text(), indent)
 	p.verdicts(needingAction(upgrade), indent)
 	p.unread(upgrade, indent)
 	p.privileges(upgrade, indent)
@@ -66,11 +78,20 @@ func (p *page) findings(checked report.Checked, indent string) {
 	}
 }
 
+func (p *page) indented(text, indent string) {
+	for line := range strings.Lines(text) {
+		p.line(normal, "%s%s", indent, strings.TrimSuffix(line, "\n"))
+	}
+}
+
 func tally(check *report.Check) string {
-	var all, failed, changed int
+	var all, failed, partial, changed int
 	for _, checked := range check.PatchSets {
-		if !checked.Unused {
+		if !checked.Unused && checked.Kind == "" {
 			all++
+		}
+		if len(checked.Unchecked) > 0 {
+			partial++
 		}
 		if !checked.OK {
 			failed++
@@ -80,6 +101,9 @@ func tally(check *report.Check) string {
 		}
 	}
 	text := fmt.Sprintf("%s, %d failed", diag.Count(all, "PatchSet"), failed)
+	if partial > 0 {
+		text += fmt.Sprintf(", %d partly checked", partial)
+	}
 	if check.Since != "" {
 		text += fmt.Sprintf(", %d changed", changed)
 	}
@@ -139,7 +163,7 @@ func CheckMarkdown(check *report.Check) string {
 	c.add("\n")
 	rows := slices.DeleteFunc(urgentFirst(check.PatchSets), func(checked report.Checked) bool {
 		_, status := statusOf(checked)
-		return check.Since != "" && (checked.Unused || status == green && checked.Upgrade.Fate == report.Kept && len(checked.Upgrade.Objects) == 0)
+		return check.Since != "" && (checked.Unused || status == green && checked.Upgrade != nil && checked.Upgrade.Fate == report.Kept && len(checked.Upgrade.Objects) == 0)
 	})
 	if len(rows) > 0 {
 		c.add("\n| | PatchSet | Result |\n| --- | --- | --- |\n")

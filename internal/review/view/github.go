@@ -30,7 +30,7 @@ func Annotations(check *report.Check, inRepository func(file string) string) str
 			annotate("error", diag.Printable("DANGER: "+strings.Join(each, " ")))
 		}
 		blocked := slices.DeleteFunc(slices.Clone(upgrade.Diagnostics), func(diag.Diagnostic) bool { return checked.Diagnostics.Failed() }).Only(diag.Error)
-		for _, problem := range slices.Concat(checked.Diagnostics, blocked, checked.Notes).Folded() {
+		for _, problem := range slices.Concat(checked.Diagnostics, blocked, checked.Unchecked, checked.Notes).Folded() {
 			level := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}[problem.Severity]
 			annotate(level, problem.Error(), problem.Position, cmp.Or(problem.Step, &diag.Step{}).At)
 		}

@@ -1,0 +1,213 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/fetch/download"
+	"github.com/patchset-dev/patchset/internal/input/history"
+	"github.com/patchset-dev/patchset/internal/input/project"
+	"github.com/patchset-dev/patchset/internal/input/tree"
+)
+
+const (
+	pluginName = "patchset"
+	inCluster  = "in-cluster"
+	// anyRevision stands for the commit, which does not exist before the files are committed and merged.
+	anyRevision = "0000000000000000000000000000000000000000"
+)
+
+// application is one source of an Argo CD Application that the plugin renders.
+type application struct {
+	*manifest.Object
+	source *node.Node
+	// file, strict, variables and declared are the plugin's parameters. The last must be among the PatchSet's.
+	file                string
+	strict              bool
+	variables, declared map[string]string
+}
+
+func (a *application) destination() *node.Node { return a.Header().Get("spec", "destination") }
+
+// pinnedOnly is the plugin's rule for what it fetches. Its list of allowed URLs is on the sidecar, and so not known.
+type pinnedOnly struct{}
+
+func (pinnedOnly) Admit(address string, pinned bool) error {
+	if !pinned {
+		return fmt.Errorf("the Argo CD plugin refuses %s: pin it to a commit, tag, digest or exact version", download.Redact(address))
+	}
+	return nil
+}
+
+func (g *graph) addApplications(ctx context.Context) {
+	var objects []*manifest.Object
+	for _, object := range g.index().Applications {
+		if object.Kind == "Application" {
+			objects = append(objects, object)
+		} else {
+			objects = append(objects, g.generate(object)...)
+		}
+	}
+	// Each Argo CD calls its own cluster in-cluster. One name in two directories shows that there are several.
+	dirs, isSeveral := map[manifest.ID]string{}, false
+	for _, object := range objects {
+		dir, seen := dirs[object.ID]
+		dirs[object.ID], isSeveral = path.Dir(object.Start.File), isSeveral || seen && dir != path.Dir(object.Start.File)
+	}
+	for _, object := range objects {
+		for _, source := range g.pluginSources(object.Header().Get("spec")) {
+			a := &application{Object: object, source: source}
+			cluster := cmp.Or(a.destination().Get("name").Value(), a.destination().Get("server").Value(), inCluster)
+			if strings.TrimSuffix(cluster, "/") == "https://kubernetes.default.svc" {
+				cluster = inCluster
+			}
+			if cluster == inCluster && isSeveral {
+				cluster += " of " + g.clusterName(path.Dir(object.Start.File))
+			}
+			g.addApplication(ctx, a, cluster)
+		}
+	}
+}
+
+// pluginSources returns the sources of an Application's spec that name the plugin, or that it would discover.
+func (g *graph) pluginSources(spec *node.Node) []*node.Node {
+	sources := spec.Get("sources").Elements()
+	if len(sources) == 0 && spec.Get("source") != nil {
+		sources = []*node.Node{spec.Get("source")}
+	}
+	return slices.DeleteFunc(slices.Clone(sources), func(source *node.Node) bool {
+		if name := source.Get("plugin", "name").Value(); name != "" {
+			return name != pluginName
+		}
+		hasOtherType := slices.ContainsFunc([]string{"helm", "kustomize", "directory", "chart"}, func(field string) bool { return source.Get(field) != nil })
+		_, top := g.checkoutOf(source.Get("repoURL").Value())
+		return hasOtherType || top == "" || source.Get("path").Absent() || g.lacks(path.Join(top, source.Get("path").Value(), project.DefaultFile))
+	})
+}
+
+func (g *graph) addApplication(ctx context.Context, a *application, cluster string) {
+	url := a.source.Get("repoURL").Value()
+	dir, label := g.checkoutOf(url)
+	read, err := a.read(dir, label)
+	if err != nil {
+		entry := newSkipped(a.Object, cluster, err)
+		file := path.Join(label, a.source.Get("path").Value(), a.file)
+		entry.selected = g.isSelected(a.Start.File) || dir != "" && g.isSelected(file)
+		if dir == "" {
+			entry.Unchecked = diag.List{diag.Notef(a.Start, "its repoURL %s is no remote of this repository", download.Redact(url))}
+		} else {
+			entry.Unchecked, g.reached[history.RealPath(file)] = g.missingSubmodules([]string{file}, nil), true
+		}
+		if len(entry.Unchecked) > 0 {
+			entry.OK, entry.Diagnostics = true, diag.List{}
+		}
+		g.skipped = append(g.skipped, entry)
+		return
+	}
+	given := g.setFor(read)
+	environment := a.environment()
+	maps.DeleteFunc(given, func(name, _ string) bool { // --set only fills what the Application leaves open
+		_, isSet := environment[project.ArgoCDEnvPrefix+strings.TrimPrefix(name, project.ArgoCDEnvPrefix)]
+		return isSet || environment[name] != "" && environment[name] != anyRevision
+	})
+	maps.Copy(given, a.declared)
+	maps.Copy(given, a.variables)
+	definition := read.Definition
+	p := g.newPatchSet(ctx, project.Found{
+		Project: read.With(project.Arguments{Set: given, ArgoCD: environment}), Entry: read.File,
+		At: definition.Origin.Position, Name: definition.Name, Namespace: definition.Namespace,
+	})
+	p.application, p.cluster, p.selected = a, cluster, g.isSelected(a.Start.File, read.File.Name)
+	for _, parameter := range definition.Spec.Parameters {
+		if _, isSet := given[parameter.Name]; !isSet && strings.HasPrefix(parameter.Name, "ARGOCD_APP_REVISION") {
+			p.unknown = append(p.unknown, unknownValue{parameter.Name, "is the commit that Argo CD will sync"})
+		}
+	}
+	g.patchSets, g.reached[history.RealPath(read.File.Name)] = append(g.patchSets, p), true
+}
+
+// read returns the Application's PatchSet, confined to the repository as in the plugin.
+func (a *application) read(dir, label string) (*project.Project, error) {
+	if err := a.readParameters(); err != nil {
+		return nil, err
+	}
+	file, err := tree.Open(dir, label)
+	if dir == "" || err != nil {
+		return nil, cmp.Or(err, errors.New("its repository is another"))
+	}
+	if file, err = file.Join(path.Join(strings.TrimPrefix(a.source.Get("path").Value(), "/"), a.file)); err != nil {
+		return nil, err
+	}
+	read, err := project.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	for _, parameter := range a.source.Get("plugin", "parameters").Elements() {
+		name := parameter.Get("name").Value()
+		if _, isDeclared := a.declared[name]; isDeclared && !read.Definition.Parameters.Declares(name) {
+			return nil, diag.Errorf(a.Start.At(parameter.Line()),
+				"the plugin parameter %q is not known; there are file, variables and strict, and the PatchSet's parameters", name)
+		}
+	}
+	return read, nil
+}
+
+func (a *application) readParameters() error {
+	a.file, a.variables, a.declared = project.DefaultFile, map[string]string{}, map[string]string{}
+	for _, parameter := range a.source.Get("plugin", "parameters").Elements() {
+		name, text, at := parameter.Get("name").Value(), parameter.Get("string").Value(), a.Start.At(parameter.Line())
+		var err error
+		switch {
+		case name == "variables" && (text != "" || parameter.Get("array") != nil):
+			return diag.Errorf(at, "the plugin parameter %q takes a map", name)
+		case name == "variables":
+			for _, field := range parameter.Get("map").Entries() {
+				a.variables[field.Name] = field.Value.Value()
+			}
+		case parameter.Get("map") != nil || parameter.Get("array") != nil:
+			return diag.Errorf(at, "the plugin parameter %q takes a string", name)
+		case name == "file":
+			a.file = cmp.Or(text, a.file)
+		case name == "strict":
+			a.strict, err = strconv.ParseBool(cmp.Or(text, "false"))
+		default:
+			a.declared[name] = text
+		}
+		if err != nil {
+			return diag.Errorf(at, `the plugin parameter %q takes "true" or "false"`, name)
+		}
+	}
+	return nil
+}
+
+// environment returns the variables that Argo CD's repo-server gives a plugin.
+func (a *application) environment() map[string]string {
+	own := map[string]string{
+		"ARGOCD_APP_NAME":                   a.Name,
+		"ARGOCD_APP_NAMESPACE":              a.destination().Get("namespace").Value(),
+		"ARGOCD_APP_PROJECT_NAME":           a.Header().Get("spec", "project").Value(),
+		"ARGOCD_APP_REVISION":               anyRevision,
+		"ARGOCD_APP_REVISION_SHORT":         anyRevision[:7],
+		"ARGOCD_APP_REVISION_SHORT_8":       anyRevision[:8],
+		"ARGOCD_APP_SOURCE_PATH":            a.source.Get("path").Value(),
+		"ARGOCD_APP_SOURCE_REPO_URL":        a.source.Get("repoURL").Value(),
+		"ARGOCD_APP_SOURCE_TARGET_REVISION": a.source.Get("targetRevision").Value(),
+	}
+	all := maps.Clone(own)
+	own["$"] = "$" // Argo CD expands its own variables in the Application's, and reads $$ as $
+	for _, variable := range a.source.Get("plugin", "env").Elements() {
+		all[project.ArgoCDEnvPrefix+variable.Get("name").Value()] = os.Expand(variable.Get("value").Value(), func(name string) string { return own[name] })
+	}
+	return all
+}

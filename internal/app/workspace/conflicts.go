@@ -1,0 +1,120 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/parallel"
+)
+
+// placement identifies an object among all clusters.
+type placement struct {
+	cluster string
+	id      manifest.ID
+}
+
+// delivery is an object as it reaches a cluster.
+type delivery struct {
+	placement
+	object *manifest.Object
+	from   *patchSet
+}
+
+// conflicts returns an error for each PatchSet whose result has another version of an object than a second result of its
+// cluster has. The two would overwrite each other for ever.
+func (g *graph) conflicts(ctx context.Context) map[*patchSet]diag.List {
+	first, problems := map[placement]delivery{}, map[*patchSet]diag.List{}
+	for _, each := range slices.Concat(parallel.Map(g.withSelectedClusters(), func(p *patchSet) []delivery { return g.deliveries(ctx, p) })...) {
+		other, seen := first[each.placement]
+		if !seen {
+			first[each.placement] = each
+		} else if other.from != each.from && differ(other.object, each.object) {
+			problems[each.from] = append(problems[each.from], conflict(each, other))
+			problems[other.from] = append(problems[other.from], conflict(other, each))
+		}
+	}
+	return problems
+}
+
+func conflict(own, other delivery) diag.Diagnostic {
+	problem := diag.Errorf(own.from.At, "the cluster gets another version of this object from %s", other.from.describe().NameInCluster()).
+		WithHint("delete it from one of the two results with a patch, or make both the same")
+	problem.Object, problem.Kind = own.id.String(), "conflict with "+other.from.describe().Label()
+	return problem
+}
+
+func differ(a, b *manifest.Object) bool {
+	content := func(object *manifest.Object) *node.Node {
+		root, _ := object.Root(limit.NewUsage()) // it has been rendered
+		return root.With("metadata", root.Get("metadata").With("namespace", nil))
+	}
+	return a.Text() != b.Text() && !node.Equal(content(a), content(b))
+}
+
+// withSelectedClusters returns all PatchSets of the clusters that have a selected one.
+func (g *graph) withSelectedClusters() []*patchSet {
+	clusters := map[string]bool{}
+	for _, p := range g.patchSets {
+		clusters[p.cluster] = clusters[p.cluster] || p.selected && p.cluster != ""
+	}
+	return slices.DeleteFunc(slices.Clone(g.patchSets), func(p *patchSet) bool { return !clusters[p.cluster] })
+}
+
+// deliveries returns a result's objects as they are applied. One that only other PatchSets read is not applied.
+func (g *graph) deliveries(ctx context.Context, p *patchSet) []delivery {
+	result := p.render()
+	if !result.succeeded() {
+		return nil
+	}
+	var all []delivery
+	deliver := func(objects []*manifest.Object, cluster, namespace string) {
+		for _, object := range objects {
+			id := object.ID
+			if id.Namespace == "" {
+				id.Namespace = namespace
+			}
+			if !object.Generated {
+				all = append(all, delivery{placement{cluster, result.Identify(id)}, object, p})
+			}
+		}
+	}
+	if p.application != nil {
+		deliver(result.Output, p.cluster, p.application.destination().Get("namespace").Value())
+		return all
+	}
+	c := g.clusters[slices.IndexFunc(g.clusters, func(c *cluster) bool { return slices.Contains(c.patchSets, p) })]
+	consumers := c.consumers(p)
+	for _, k := range consumers {
+		deliver(c.consumed(ctx, p, k), c.nameOf(&applied{by: k}), "")
+	}
+	isRead := slices.ContainsFunc(c.patchSets, func(other *patchSet) bool { return other.producers[p.artifactKey()] == p })
+	if len(consumers) == 0 && !isRead {
+		deliver(result.Output, p.cluster, "")
+	}
+	return all
+}
+
+// consumed returns what a Kustomization makes of a result. It is nothing if the build fails.
+func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) []*manifest.Object {
+	edits := []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "postBuild"}
+	if !slices.ContainsFunc(edits, func(field string) bool { return !k.spec().Get(field).Absent() }) {
+		return p.render().Output
+	}
+	root, err := p.artifact()
+	if err != nil {
+		return nil
+	}
+	var objects []*manifest.Object
+	variables := c.variablesOf(k)
+	for _, built := range c.build(ctx, root, k.spec()).Objects {
+		text, _, _ := variables.fill(ctx, built.YAML) // then the placeholders stay
+		for _, document := range manifest.ReadText(text, p.At, limit.NewUsage()) {
+			objects = append(objects, document.Objects...)
+		}
+	}
+	return objects
+}

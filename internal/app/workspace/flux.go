@@ -1,0 +1,89 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/input/history"
+)
+
+// addFluxClusters makes a cluster of each directory with Kustomizations that no other leads to.
+func (g *graph) addFluxClusters(ctx context.Context) {
+	trials := g.findStarts(ctx)
+	var clusters []*cluster
+	for _, trial := range trials {
+		i := slices.IndexFunc(clusters, func(c *cluster) bool { return c.name == trial.name })
+		if i < 0 {
+			i, clusters = len(clusters), append(clusters, &cluster{graph: g, name: trial.name, dir: trial.dir})
+		}
+		clusters[i].starts = append(clusters[i].starts, trial.starts...)
+	}
+	for _, c := range clusters {
+		c.others = slices.DeleteFunc(slices.Clone(trials), func(other *cluster) bool { return other.name == c.name })
+		c.follow(ctx)
+	}
+	g.clusters = withoutLedTo(clusters) // a PatchSet's result may lead to Kustomizations too
+	slices.SortFunc(g.clusters, func(a, b *cluster) int { return strings.Compare(a.name, b.name) })
+	for _, c := range g.clusters {
+		g.patchSets, g.skipped = append(g.patchSets, c.patchSets...), append(g.skipped, c.skippedObjects()...)
+		for file := range c.read {
+			g.reached[file] = true
+		}
+	}
+}
+
+// findStarts returns, for each Kustomization that no other leads to, the cluster that it alone would give.
+func (g *graph) findStarts(ctx context.Context) []*cluster {
+	// The likely starts go first, so that few of the others are built as they are written, which no cluster does.
+	rank := func(object *manifest.Object) int {
+		if object.Name == bootstrapName {
+			return -1
+		}
+		return strings.Count(history.RealPath(object.Start.File), "/")
+	}
+	candidates := slices.SortedStableFunc(slices.Values(g.index().Kustomizations), func(a, b *manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
+	var trials []*cluster
+	for _, object := range candidates {
+		file := history.RealPath(object.Start.File)
+		if object.Header().Get("spec", "sourceRef").Absent() || slices.ContainsFunc(trials, func(c *cluster) bool { return c.read[file] }) {
+			continue
+		}
+		trial := &cluster{graph: g, dir: path.Dir(object.Start.File), starts: []*applied{g.written(object)}}
+		if path.Base(history.RealPath(trial.dir)) == bootstrapName {
+			trial.dir = path.Join(trial.dir, "..")
+		}
+		trial.name = g.clusterName(trial.dir)
+		trial.settle(ctx)
+		trials = append(trials, trial)
+	}
+	return withoutLedTo(trials)
+}
+
+// clusterName is a directory's path from the top, so that it does not depend on where the command runs.
+func (g *graph) clusterName(dir string) string {
+	if g.checkout.Repository != nil {
+		if relative, isInside := g.checkout.Within(dir); isInside {
+			return relative
+		}
+	}
+	return dir
+}
+
+// withoutLedTo drops the clusters whose starts another one applies. Of several that lead to each other, the first stays.
+func withoutLedTo(clusters []*cluster) []*cluster {
+	for i := len(clusters) - 1; i >= 0; i-- {
+		c := clusters[i]
+		isStart := func(start *applied) bool {
+			file := history.RealPath(start.file)
+			return !slices.ContainsFunc(clusters, func(other *cluster) bool { return other != c && other.read[file] })
+		}
+		if !slices.ContainsFunc(c.starts, isStart) {
+			clusters = slices.Delete(clusters, i, i+1)
+		}
+	}
+	return clusters
+}

@@ -1,0 +1,181 @@
+package workspace_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/patchset-dev/patchset/internal/app/workspace"
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+// twoClusters has a base, and an overlay for each cluster. Staging takes its replicas from a ConfigMap.
+func twoClusters(t *testing.T) *repository {
+	return newRepository(t, bootstrap("production"), bootstrap("staging"), fixture.Files{
+		"clusters/production/apps.yaml":      kustomization("apps", "./apps/production", ""),
+		"clusters/staging/apps.yaml":         kustomization("apps", "./apps/staging", "  postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}\n"),
+		"clusters/staging/settings.yaml":     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: flux-system}\ndata: {REPLICAS: '2'}\n",
+		"apps/base/kustomization.yaml":       "resources: [lantern.yaml]\n",
+		"apps/base/lantern.yaml":             "# The base.\n" + applied("lantern", replicas("${REPLICAS}")),
+		"apps/staging/kustomization.yaml":    "resources: [../base]\n",
+		"apps/production/kustomization.yaml": "resources: [../base]\npatches: [{path: values.yaml}]\n",
+		"apps/production/values.yaml":        "apiVersion: patchset.dev/v1alpha1\nkind: PatchSet\nmetadata: {name: lantern, namespace: flux-system}\nspec:\n" + replicas("5"),
+	})
+}
+
+func TestEachClusterGetsItsOverlay(t *testing.T) {
+	r := twoClusters(t)
+	facts := r.check("")
+	assertLines(t, facts,
+		"ok    [clusters/production] apps/base/lantern.yaml (lantern): 1 object",
+		"ok    [clusters/staging] apps/base/lantern.yaml (lantern): 1 object")
+	assert.NotEqual(t, facts.PatchSets[0].Digest, facts.PatchSets[1].Digest)
+
+	r.replace("apps/production/values.yaml", "5", "banana")
+	r.replace("clusters/staging/settings.yaml", "'2'", "'3'")
+	facts = r.check("main")
+	assertLines(t, facts,
+		"FAIL  [clusters/production] apps/base/lantern.yaml (lantern): broken, with 1 error",
+		"ok    [clusters/staging] apps/base/lantern.yaml (lantern): 0 added, 1 changed, 0 removed")
+	assert.Contains(t, text(facts), "apps/production/values.yaml:9")
+	assert.Contains(t, text(facts), "-  replicas: 2\n+  replicas: 3\n")
+	assert.NotContains(t, text(facts), "as Flux builds it")
+	assert.Empty(t, r.Git("ls-files", "--others"))
+}
+
+func TestFindingsPointToTheLineToEdit(t *testing.T) {
+	const miss = "{target: {kind: Nothing}, patch: 'spec: {a: b}'}"
+	for want, files := range map[string]fixture.Files{
+		"apps/base/lantern.yaml:13": {"apps/base/lantern.yaml": "# The base.\n" + applied("lantern", replicas("4")+"  - "+miss+"\n")},
+		"apps/staging/kustomization.yaml:7": {"apps/staging/kustomization.yaml": "resources: [../base]\nnamePrefix: x-\npatches:\n- target: {kind: PatchSet}\n  patch: |\n" +
+			"    - op: add\n      value: " + miss + "\n      path: /spec/patches/-\n"},
+		"clusters/staging/apps.yaml:12": {"clusters/staging/apps.yaml": kustomization("apps", "./apps/staging", "  patches:\n  - target: {kind: PatchSet}\n    patch: |\n"+
+			"      - op: replace\n        path: /spec/patches\n        value: ["+miss+"]\n")},
+	} {
+		r := twoClusters(t)
+		r.write(files)
+		facts := r.check("", "clusters/staging")
+		require.Len(t, facts.PatchSets, 1)
+		require.NotEmpty(t, facts.PatchSets[0].Diagnostics, want)
+		assert.Equal(t, want, facts.PatchSets[0].Diagnostics[0].Position.String())
+	}
+}
+
+func TestAPathSelectsWhatItLeadsToOrChanges(t *testing.T) {
+	r := twoClusters(t)
+	for _, path := range []string{"clusters/production", "apps/production", "apps/production/values.yaml"} {
+		assertLines(t, r.check("", path), "ok    [clusters/production] apps/base/lantern.yaml (lantern): 1 object")
+	}
+	assert.Len(t, r.check("", "apps/base").PatchSets, 2)
+	t.Chdir("clusters/staging")
+	assertLines(t, r.check("main"), "ok    [clusters/staging] ../../apps/base/lantern.yaml (lantern): unchanged")
+}
+
+func TestAForkIsStillThisRepository(t *testing.T) {
+	r := twoClusters(t)
+	r.Git("remote", "remove", "origin")
+	assert.Len(t, r.check("").PatchSets, 2)
+}
+
+func TestKustomizationsWithoutBootstrapFormAClusterPerDirectory(t *testing.T) {
+	const from = "  postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}\n"
+	r := newRepository(t, fixture.Files{
+		"source.yaml": ownSource, "upstream/lantern.yaml": fixture.Deployment("lantern"),
+		"east/a.yaml": kustomization("a", "a-nested", ""), "east/b.yaml": kustomization("b", "empty", ""), "west/a.yaml": kustomization("a", "a-nested", ""),
+		"east/settings.yaml":  "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {NUM: '7'}\n",
+		"a-nested/inner.yaml": kustomization("inner", "apps", from+"  targetNamespace: flux-system\n  components: [../extra]\n"), "empty/README.md": "",
+		"apps/lantern.yaml":        applied("lantern", replicas("${NUM}")),
+		"extra/kustomization.yaml": "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nnameSuffix: -extra\n",
+	})
+	assertLines(t, r.check(""),
+		"ok    [east] apps/lantern.yaml (lantern-extra): 1 object",
+		"part  [west] apps/lantern.yaml (lantern-extra): partly checked; 1 object")
+}
+
+func TestAValueFromASecretIsPartlyChecked(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/apps.yaml":   kustomization("apps", "apps", "  postBuild: {substituteFrom: [{kind: Secret, name: private}]}\n"),
+		"clusters/a/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: private, namespace: flux-system}\nstringData: {NUM: hunter2, DIR: hunter2}\n",
+		"apps/count.yaml":        applied("count", replicas("${NUM}")),
+		"apps/path.yaml":         strings.Replace(applied("path", replicas("3")), "upstream", "${DIR}", 1),
+	})
+	facts := r.check("")
+	assertLines(t, facts, "part  [clusters/a] apps/count.yaml (count): partly checked; 1 object", "part  [clusters/a] apps/path.yaml (path): partly checked")
+	assert.True(t, facts.OK)
+	assert.True(t, facts.Partial)
+	assert.Contains(t, text(facts), "apps/count.yaml:11: the value of NUM is in the Secret private")
+	assert.NotContains(t, text(facts), "hunter2")
+
+	r.set = map[string]string{"NUM": "3", "DIR": "upstream"}
+	assertLines(t, r.check(""), "ok    [clusters/a] apps/count.yaml (count): 1 object", "ok    [clusters/a] apps/path.yaml (path): 1 object")
+
+	r.set = nil
+	r.write(fixture.Files{"apps/count.yaml": applied("count", replicas("${NUM}")+"  - {target: {kind: Nothing}, patch: 'spec: {a: b}'}\n")})
+	assert.False(t, r.check("").OK, "an unknown value excuses no other fault")
+	r.write(fixture.Files{"apps/count.yaml": applied("count", replicas("${TYPO}"))})
+	assert.Contains(t, text(r.check("")), "error: apps/count.yaml:11: the Kustomization apps has no value for the variable TYPO")
+}
+
+func TestABrokenBuildFailsAndRemovesNothing(t *testing.T) {
+	r := twoClusters(t)
+	r.replace("apps/production/kustomization.yaml", "values.yaml", "gone.yaml")
+	assertLines(t, r.check("main"),
+		"FAIL  [clusters/production] clusters/production/apps.yaml (Kustomization apps): 1 error",
+		"ok    [clusters/staging] apps/base/lantern.yaml (lantern): unchanged")
+
+	r.write(fixture.Files{"apps/production/kustomization.yaml": "resources: [../base, '$URL/more.yaml']\n"})
+	assertLines(t, r.check("main", "clusters/production"), "part  [clusters/production] clusters/production/apps.yaml (Kustomization apps): partly checked")
+
+	require.NoError(t, os.Remove("clusters/production/apps.yaml"))
+	assert.Contains(t, text(r.check("main")), "[clusters/production] apps/base/lantern.yaml (lantern): deleted")
+}
+
+func TestKustomizationsInAResultAreFollowed(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/outer.yaml": fixture.Stream(consumer("outer", ""), strings.Replace(applied("outer",
+			"  patches: [{target: {kind: Kustomization}, patch: 'spec: {path: apps}'}]\n"), "upstream", "layer", 1)),
+		"layer/inner.yaml":  kustomization("inner", "nowhere", ""),
+		"apps/lantern.yaml": applied("lantern", ""),
+	})
+	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/outer.yaml (outer): 1 object", "ok    [clusters/a] apps/lantern.yaml (lantern): 1 object")
+}
+
+func TestTwoVersionsOfAnObjectInOneClusterAreAnError(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), bootstrap("b"), fixture.Files{
+		"clusters/a/one.yaml": applied("one", replicas("3")), "clusters/a/two.yaml": applied("two", replicas("3")),
+		"clusters/b/one.yaml": applied("one", replicas("4")),
+		"clusters/b/two.yaml": strings.Replace(strings.Replace(applied("two", replicas("5")), fromOwn, artifactOf("one"), 1), "upstream", ".", 1),
+	})
+	assert.True(t, r.check("").OK, "the same object twice, and a chain, are no conflict")
+	r.replace("clusters/a/two.yaml", "replicas: 3", "replicas: 4")
+	facts := r.check("", "clusters/a/two.yaml")
+	assertLines(t, facts, "FAIL  [clusters/a] clusters/a/two.yaml (two): 1 error")
+	assert.Contains(t, text(facts), "another version of this object from clusters/a/one.yaml (one)")
+
+	r.write(fixture.Files{"clusters/a/consumers.yaml": fixture.Stream(consumer("one", "  targetNamespace: one\n"), consumer("two", "  targetNamespace: two\n"))})
+	assert.True(t, r.check("").OK)
+}
+
+func TestAKustomizationsPatchIsNoPatchSet(t *testing.T) {
+	r := twoClusters(t)
+	require.NoError(t, os.RemoveAll("clusters"))
+	r.write(fixture.Files{"source.yaml": ownSource})
+	assertLines(t, r.check(""), "ok    apps/base/lantern.yaml (lantern): 1 object")
+}
+
+func TestSourcesAreLookedUpInTheWholeRepository(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"apps/lantern.yaml": strings.NewReplacer(
+		"namespace: flux-system", "namespace: team", "name: flux-system}", "name: flux-system, namespace: flux-system}").Replace(applied("lantern", ""))})
+	r.write(fixture.Files{"upstream/new.yaml": fixture.ConfigMap("new", "1")})
+	facts := r.check("", "apps")
+	assertLines(t, facts, "ok    apps/lantern.yaml (lantern): 2 objects")
+	assert.Contains(t, text(facts), "which the controller refuses by default")
+
+	rendered, err := r.workspace().Render(t.Context(), workspace.Selection{File: "apps/lantern.yaml"})
+	require.NoError(t, err)
+	assert.Equal(t, facts.PatchSets[0].Digest, rendered.Manifests.Digest())
+	assert.Contains(t, rendered.Notes.Text(), "which the controller refuses by default")
+}

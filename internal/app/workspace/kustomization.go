@@ -1,0 +1,173 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/history"
+	"github.com/patchset-dev/patchset/internal/input/kustomize"
+	"github.com/patchset-dev/patchset/internal/input/project"
+	"github.com/patchset-dev/patchset/internal/input/source"
+	"github.com/patchset-dev/patchset/internal/input/tree"
+)
+
+// kustomization is one reconciliation of a Flux Kustomization.
+type kustomization struct {
+	*applied
+	// dir is what it builds, if that is in the repository. files are those that the build read.
+	dir   string
+	files []string
+	// inputs are the real paths of the files that its objects come from.
+	inputs  []string
+	objects []*applied
+	// err is why Flux would fail, and unchecked why it is not known what Flux would do.
+	err       error
+	unchecked diag.List
+}
+
+func (k *kustomization) spec() *node.Node { return k.Header().Get("spec") }
+
+// sourceKeyOf returns the key of the source that an object's spec.sourceRef names.
+func sourceKeyOf(object *manifest.Object) source.Key {
+	ref := object.Header().Get("spec", "sourceRef")
+	return source.Key{Kind: ref.Get("kind").Value(), Namespace: cmp.Or(ref.Get("namespace").Value(), object.Namespace), Name: ref.Get("name").Value()}
+}
+
+// reconcile builds a Kustomization, unless its source is another repository. named has the ConfigMaps and Secrets to keep.
+func (c *cluster) reconcile(ctx context.Context, object *applied, named map[string]bool) *kustomization {
+	k := &kustomization{applied: object}
+	for _, value := range object.unknown {
+		if occursIn([]unknownValue{value}, k.spec().Get("path").Value()+sourceKeyOf(k.Object).String()+k.spec().Get("components").String()) {
+			k.unchecked = append(k.unchecked, value.note(k.positionOf(placeholder(value.name), k.Start)))
+		}
+	}
+	if len(k.unchecked) > 0 {
+		return k
+	}
+	root, isOpen := c.openSource(k)
+	if !isOpen {
+		return k
+	}
+	built := c.build(ctx, root, k.spec())
+	if producer := c.followed[sourceKeyOf(k.Object)]; producer != nil {
+		k.inputs = inputsOf(producer)
+	} else {
+		k.dir, k.files, k.inputs = kustomize.FluxPath(root, k.spec()).Name, built.Files, built.realPaths
+	}
+	if c.explainFailure(k, built); built.err != nil {
+		return k
+	}
+	variables := c.variablesOf(k)
+	for _, each := range built.Objects {
+		if isFollowed(each.ID, named) {
+			k.objects = append(k.objects, c.apply(ctx, k, each, variables))
+		}
+	}
+	return k
+}
+
+// openSource returns the root of a Kustomization's source, if that is this repository, a directory of --source or the
+// result of a PatchSet that is followed.
+func (c *cluster) openSource(k *kustomization) (root tree.Entry, isOpen bool) {
+	key := sourceKeyOf(k.Object)
+	if producer := c.followed[key]; producer != nil {
+		root, k.err = producer.artifact()
+		return root, k.err == nil
+	}
+	object, err := project.Nearest(c.index().Sources, key, k.file)
+	if inCluster := c.find(key, k.applied); inCluster != nil {
+		object, err = inCluster.Object, nil
+	}
+	label, isGiven := c.Dirs.For(key)
+	dir := c.given(label).Identity()
+	switch {
+	case isGiven:
+	case c.isThisRepository(object):
+		dir, label = c.checkout.Root()
+	case object != nil || c.hasProducer(key, k.applied):
+		return root, false
+	default:
+		reason := cmp.Or(err, errors.New("its source "+key.String()+" is not in these files"))
+		k.unchecked = diag.List{diag.Notef(k.Start, "%v", reason).WithHint("if that is this repository, pass --source %s=DIR", key.Name)}
+		return root, false
+	}
+	var ignore string
+	if object != nil {
+		ignore = object.Header().Get("spec", "ignore").Value()
+	}
+	root, k.err = c.openAsFlux(dir, label, ignore)
+	return root, k.err == nil
+}
+
+// hasProducer reports whether a PatchSet of the cluster, or else of any file, gives an ExternalArtifact.
+func (c *cluster) hasProducer(key source.Key, from *applied) bool {
+	if key.Kind != sourcev1.ExternalArtifactKind {
+		return false
+	}
+	key.Kind = "PatchSet"
+	return c.find(key, from) != nil || slices.ContainsFunc(c.index().PatchSets, func(found project.Found) bool { return found.Name == key.Name })
+}
+
+func (g *graph) openAsFlux(dir, label, ignore string) (tree.Entry, error) {
+	type opened struct {
+		root tree.Entry
+		err  error
+	}
+	result := cached(&g.builds, "open\x00"+dir+"\x00"+label+"\x00"+ignore, func() opened {
+		root, err := tree.Open(dir, label)
+		if err == nil {
+			root, err = root.AsFluxWould(ignore)
+		}
+		return opened{root, err}
+	})
+	return result.root, result.err
+}
+
+// build is a Kustomization's objects before postBuild.
+type build struct {
+	kustomize.FluxBuild
+	realPaths []string
+	err       error
+}
+
+// build runs kustomize once for all Kustomizations that differ only in what comes before or after it.
+func (g *graph) build(ctx context.Context, root tree.Entry, spec *node.Node) build {
+	for _, field := range []string{"postBuild", "sourceRef", "decryption", "dependsOn", "interval", "retryInterval", "timeout", "prune", "wait"} {
+		spec = spec.With(field, nil)
+	}
+	return cached(&g.builds, root.CacheKey()+spec.Fingerprint(), func() (b build) {
+		b.FluxBuild, b.err = kustomize.BuildFlux(ctx, root, spec, kustomize.Options{AllowRemoteBases: g.AllowRemoteBases}, limit.NewUsage())
+		for _, file := range b.Files {
+			b.realPaths = append(b.realPaths, history.RealPath(file))
+		}
+		return b
+	})
+}
+
+// explainFailure tells a build that would fail in Flux from one that only fails here.
+func (c *cluster) explainFailure(k *kustomization, built build) {
+	problems := diag.From(built.err, k.Start)
+	// With a kustomization file, only what that names is read, and a missing submodule gives an error.
+	var scanned []string
+	if len(k.files) == 0 && k.dir != "" || len(k.files) > 0 && k.files[0] != k.dir+"/kustomization.yaml" {
+		scanned = []string{k.dir}
+	}
+	k.unchecked = c.missingSubmodules(scanned, problems)
+	switch {
+	case built.err == nil || len(k.unchecked) > 0:
+	case kustomize.NeedsRemote(built.err):
+		k.unchecked = diag.List{diag.Notef(problems[0].Position, "%s", problems[0].Message).WithHint("to fetch them, pass --allow-remote-bases")}
+	case built.Encrypted && !k.spec().Get("decryption").Absent() && !errors.Is(built.err, limit.ErrExceeded):
+		k.unchecked = diag.List{diag.Notef(k.Start, "Flux decrypts its files first, and they do not build while encrypted: %s", problems[0].Message)}
+	default:
+		k.err = problems
+	}
+}

@@ -1,0 +1,117 @@
+package workspace
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/project"
+	"github.com/patchset-dev/patchset/internal/input/source"
+)
+
+// unknownValue is a variable or parameter whose value only the cluster has. Its placeholder stays in its place.
+type unknownValue struct {
+	name string
+	// reason completes "the value of NAME".
+	reason string
+}
+
+func placeholder(name string) string { return "${" + name + "}" }
+
+func (u unknownValue) note(at diag.Position) diag.Diagnostic {
+	return diag.Notef(at, "the value of %s %s", u.name, u.reason).WithHint("to check with a value, pass --set %s=VALUE", u.name)
+}
+
+func occursIn(unknown []unknownValue, text string) bool {
+	return slices.ContainsFunc(unknown, func(u unknownValue) bool { return strings.Contains(text, placeholder(u.name)) })
+}
+
+// excuse adds what could not be checked to a result. It drops a result that this may have spoilt.
+func (g *graph) excuse(p *patchSet, result *pipeline.Result) outcome {
+	problems := result.Diagnostics.Only(diag.Error)
+	var unchecked diag.List
+	if p.Project != nil {
+		unchecked = g.missingSubmodules(g.localPaths(p.Project, p.Definition.Spec.Locations()), problems)
+	}
+	isSpoilt := len(unchecked) > 0 || slices.ContainsFunc(problems, func(problem diag.Diagnostic) bool { return p.mayComeFromUnknown(problem, result) })
+	for _, value := range p.unknown {
+		unchecked = append(unchecked, value.note(p.applied.positionOf(placeholder(value.name), p.At)))
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(p.producers), func(a, b source.Key) int { return strings.Compare(a.String(), b.String()) }) {
+		if p.inCycle {
+			break
+		}
+		if producer := p.producers[key].render(); len(producer.unchecked) > 0 {
+			unchecked = append(unchecked, diag.Notef(p.At, "its source, the PatchSet %s, is only partly checked", key.Name))
+			isSpoilt = isSpoilt || producer.Result == nil
+		}
+	}
+	if isSpoilt {
+		return outcome{unchecked: unchecked}
+	}
+	return outcome{Result: result, unchecked: unchecked}
+}
+
+// mayComeFromUnknown reports whether an error may be gone once the placeholders have their values.
+func (p *patchSet) mayComeFromUnknown(problem diag.Diagnostic, result *pipeline.Result) bool {
+	if occursIn(p.unknown, problem.Error()) {
+		return true
+	}
+	if p.applied == nil {
+		return false
+	}
+	hasUnknown := func(value *node.Node) bool {
+		return value != nil && value.Any(func(n *node.Node) bool { return occursIn(p.unknown, n.Text) })
+	}
+	spec := p.applied.Header().Get("spec")
+	if result.Incomplete && (hasUnknown(spec.Get("helm")) || hasUnknown(spec.Get("resources"))) {
+		return true // a chart's errors do not say which value caused them
+	}
+	if problem.File != p.applied.builtName() {
+		return false
+	}
+	if lines := strings.Split(p.applied.text, "\n"); problem.Line > 0 && problem.Line <= len(lines) && occursIn(p.unknown, lines[problem.Line-1]) {
+		return true
+	}
+	// An error about a whole patch or library use may come from any of its fields.
+	path := pathTo(p.applied.Header(), problem.Line)
+	return len(path) == 3 && hasUnknown(path[2].value)
+}
+
+// localPaths returns where in the working tree those of a PatchSet's locations are that need no fetching.
+func (w *Workspace) localPaths(patchSet *project.Project, locations []v1alpha1.Location) []string {
+	var paths []string
+	for _, location := range locations {
+		key := source.KeyOf(patchSet.Definition.PatchSet, location)
+		if !location.HasSource() {
+			paths = append(paths, patchSet.File.Parent().Child(location.Path).Name)
+		} else if dir, isGiven := w.Dirs.For(key); isGiven {
+			paths = append(paths, filepath.Join(dir, location.Path))
+		} else if object, _ := patchSet.Source(key); w.isThisRepository(object) { // the render reports an ambiguous source
+			paths = append(paths, filepath.Join(w.checkout.Top, location.Path))
+		}
+	}
+	return paths
+}
+
+// missingSubmodules returns a note for each one that overlaps one of the paths, or that an error names.
+func (w *Workspace) missingSubmodules(paths []string, problems diag.List) diag.List {
+	var notes diag.List
+	for _, name := range w.checkout.MissingSubmodules {
+		dir := filepath.Join(w.checkout.Top, name)
+		overlaps := slices.ContainsFunc(paths, func(path string) bool { return isBeneath(path, dir) || isBeneath(dir, path) })
+		isNamed := slices.ContainsFunc(problems.Only(diag.Error), func(problem diag.Diagnostic) bool {
+			return strings.Contains(problem.Message, name+"/") || strings.Contains(problem.Message, "/"+name+"'")
+		})
+		if overlaps || isNamed {
+			notes = append(notes, diag.Notef(diag.Position{}, "the submodule %s, or one of its commits, is missing", name).
+				WithHint("get it with: git submodule update --init --recursive --no-recommend-shallow"))
+		}
+	}
+	return notes
+}
