@@ -38,7 +38,6 @@ func main() {
 	}
 	cluster.Kubectl(t, "wait", "--for=condition=Established", "crd", "--all")
 
-	var validator validation.Validator
 	var accepted, wronglyRefused, refused, missed int
 	for _, object := range read(t, os.Args[2:]...) {
 		root, err := workload.Open(object, catalog, limit.NewUsage())
@@ -46,6 +45,7 @@ func main() {
 		if root.Place.Definition() == nil {
 			continue
 		}
+		validator := validation.NewValidatorFor([]workload.Site{root})
 		ours := append(validation.CheckServed(root), validator.Validate(ctx, object.ID, root, validation.Everything).Faults...)
 		sent := stack.Objects(t, object.Text())[0]
 		sent.SetNamespace("default")

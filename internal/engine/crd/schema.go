@@ -21,8 +21,6 @@ import (
 
 // Schema is the compiled schema of one version of a kind. It may be used concurrently.
 type Schema struct {
-	// Source is the schema as it was compiled.
-	Source *node.Node
 	// Unchecked describes the parts of the schema that had to be left out.
 	Unchecked []string
 
@@ -37,8 +35,7 @@ type Schema struct {
 // version that has the status subresource.
 func Compile(source *node.Node, hasStatus bool) (*Schema, error) {
 	s := &Schema{hasStatus: hasStatus}
-	s.Source = s.repair(source, false)
-	props, structural, err := convert(s.Source)
+	props, structural, err := convert(s.repair(source, false))
 	if err != nil {
 		return nil, err
 	}

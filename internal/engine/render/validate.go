@@ -12,6 +12,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
 	"github.com/patchset-dev/patchset/internal/engine/validation"
+	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
 func (r *renderer) validateAll(ctx context.Context) {
@@ -24,12 +25,12 @@ func (r *renderer) validateAll(ctx context.Context) {
 	if r.Validation == v1alpha1.PolicyIgnore {
 		return
 	}
-	var validator validation.Validator
 	patched := slices.DeleteFunc(slices.Clone(r.Objects), func(history *History) bool {
 		return history.Final == nil || history.Final == history.unpatched && !history.Added
 	})
+	using := validators{ends: validation.NewValidatorFor(slices.Concat(parallel.Map(patched, r.openEnds)...)), steps: &validation.Validator{}}
 	unchecked := map[string][]string{}
-	for _, result := range parallel.Map(patched, func(history *History) validated { return r.validateObject(ctx, &validator, history) }) {
+	for _, result := range parallel.Map(patched, func(history *History) validated { return r.validateObject(ctx, using, history) }) {
 		r.report(result.problems...)
 		if len(result.unchecked) > 0 {
 			unchecked[result.origin] = append(unchecked[result.origin], result.unchecked...)
@@ -41,6 +42,16 @@ func (r *renderer) validateAll(ctx context.Context) {
 	}
 }
 
+// validators are one for the objects as upstream has them and as they are output, and one for the versions
+// between the steps, which are looked at only to find the step that caused a fault.
+type validators struct{ ends, steps *validation.Validator }
+
+func (r *renderer) openEnds(history *History) []workload.Site {
+	original, _ := r.open(history.unpatched) // validateObject reports an error
+	final, _ := r.open(history.Final)
+	return []workload.Site{original, final}
+}
+
 // validated is what validation found in one object.
 type validated struct {
 	problems diag.List
@@ -50,7 +61,7 @@ type validated struct {
 }
 
 // validateObject finds the faults that upstream's object did not have.
-func (r *renderer) validateObject(ctx context.Context, validator *validation.Validator, history *History) validated {
+func (r *renderer) validateObject(ctx context.Context, using validators, history *History) validated {
 	final, finalErr := r.open(history.Final)
 	original, originalErr := r.open(history.unpatched)
 	if err := cmp.Or(finalErr, originalErr); err != nil {
@@ -60,7 +71,7 @@ func (r *renderer) validateObject(ctx context.Context, validator *validation.Val
 	if !history.Added {
 		scope = validation.ScopeOf(id, original.Value, final.Value)
 	}
-	result := validator.Validate(ctx, id, final, scope)
+	result := using.ends.Validate(ctx, id, final, scope)
 	found := validated{unchecked: result.Unchecked}
 	if len(result.Unchecked) > 0 {
 		found.origin = final.Place.Definition().Origin
@@ -68,11 +79,11 @@ func (r *renderer) validateObject(ctx context.Context, validator *validation.Val
 	faults := append(validation.CheckServed(final), result.Faults...)
 	introduced := faults
 	if len(faults) > 0 && !history.Added {
-		introduced = validation.Added(validator.Validate(ctx, id, original, scope).Faults, faults)
+		introduced = validation.Added(using.ends.Validate(ctx, id, original, scope).Faults, faults)
 	}
 	found.problems = r.blame(history, faults, introduced, func(object *manifest.Object) []validation.Fault {
 		root, _ := r.open(object) // it was opened when it was edited
-		return append(validation.CheckServed(root), validator.Validate(ctx, id, root, scope).Faults...)
+		return append(validation.CheckServed(root), using.steps.Validate(ctx, id, root, scope).Faults...)
 	})
 	return found
 }

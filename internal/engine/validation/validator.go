@@ -21,7 +21,28 @@ import (
 // it may be used concurrently. A placeholder or ciphertext fits anywhere.
 type Validator struct {
 	lock    sync.Mutex
-	schemas map[*node.Node]func() (*crd.Schema, error)
+	schemas map[*node.Node]func() (compiledSchema, error)
+	// only has, by their schema, the custom resources that NewValidatorFor was given.
+	only map[*node.Node][]*node.Node
+}
+
+// NewValidatorFor returns a validator that may be used only for the given objects. It is much faster,
+// since it compiles only the parts of their schemas that they use.
+func NewValidatorFor(objects []workload.Site) *Validator {
+	v := &Validator{only: map[*node.Node][]*node.Node{}}
+	for _, root := range objects {
+		if root.Value != nil && isCustom(root.Place) {
+			source := root.Place.Definition().Schema
+			v.only[source] = append(v.only[source], root.Value)
+		}
+	}
+	return v
+}
+
+// compiledSchema is a schema, and the whole of its source for messages.
+type compiledSchema struct {
+	*crd.Schema
+	source *node.Node
 }
 
 // Result is what validation found in one object.
@@ -99,7 +120,7 @@ func (v *Validator) ValidateCustom(ctx context.Context, id manifest.ID, root wor
 	if ctx.Err() != nil {
 		return Result{} // the rules were interrupted
 	}
-	t := translator{object: id, root: root, schema: compiled.Source}
+	t := translator{object: id, root: root, schema: compiled.source}
 	var faults []Fault
 	if definition.Document != nil {
 		// Only the document says which objects are open, and what the references to Kubernetes' types mean.
@@ -118,7 +139,7 @@ func (v *Validator) ValidateTransition(ctx context.Context, id manifest.ID, old 
 	if err != nil {
 		return nil
 	}
-	t := translator{object: id, root: updated, schema: compiled.Source}
+	t := translator{object: id, root: updated, schema: compiled.source}
 	faults := t.faults(crd.Errors{Rules: compiled.ValidateTransition(ctx, old, updated.Value)})
 	// A rule may compare whole maps, and a placeholder then differs from any value that it could stand for.
 	return slices.DeleteFunc(faults, func(fault Fault) bool {
@@ -138,19 +159,24 @@ func unresolvedIn(value *node.Node) []string {
 	return texts
 }
 
-func (v *Validator) compile(definition *schema.Definition) (*crd.Schema, error) {
+func (v *Validator) compile(definition *schema.Definition) (compiledSchema, error) {
 	v.lock.Lock()
 	compile := v.schemas[definition.Schema]
 	if compile == nil {
-		compile = sync.OnceValues(func() (*crd.Schema, error) {
+		compile = sync.OnceValues(func() (compiledSchema, error) {
 			source := definition.Schema
 			if definition.Document != nil {
 				source = crd.Inline(source, func(ref string) *node.Node { return schema.Resolve(definition.Document, ref) })
 			}
-			return crd.Compile(source, definition.HasStatus)
+			needed := source
+			if objects := v.only[definition.Schema]; objects != nil {
+				needed = crd.Reduce(source, objects)
+			}
+			result, err := crd.Compile(needed, definition.HasStatus)
+			return compiledSchema{Schema: result, source: source}, err
 		})
 		if v.schemas == nil {
-			v.schemas = map[*node.Node]func() (*crd.Schema, error){}
+			v.schemas = map[*node.Node]func() (compiledSchema, error){}
 		}
 		v.schemas[definition.Schema] = compile
 	}
