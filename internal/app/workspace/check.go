@@ -41,6 +41,8 @@ func (w *Workspace) Check(ctx context.Context, request CheckRequest) (*report.Ch
 		return nil, err
 	}
 	defer os.RemoveAll(artifacts)
+	w, stop := w.sharingChildren()
+	defer stop()
 	now, err := w.workingTree(ctx, request.Paths)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/input/load"
@@ -42,6 +43,8 @@ type Workspace struct {
 	index  func() *project.Index
 	shared *project.Shared
 	cache  *load.Cache
+	// children is nil unless many PatchSets are being rendered.
+	children *child.Pool
 }
 
 // UsageError is a request that cannot be meant, whatever the files hold.
@@ -55,6 +58,13 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 // New returns the workspace of the files as they are now.
 func New(options Options) *Workspace {
 	return &Workspace{Options: options, shared: &project.Shared{}, cache: load.NewCache(2 * limit.InputBytes)}
+}
+
+// sharingChildren returns a workspace whose renders share child processes. The caller must call stop.
+func (w *Workspace) sharingChildren() (_ *Workspace, stop func()) {
+	sharing := *w
+	sharing.children = &child.Pool{}
+	return &sharing, sharing.children.Close
 }
 
 func (w *Workspace) entries(paths []string) []tree.Entry {
@@ -79,6 +89,7 @@ func (w *Workspace) Request(patchSet *project.Project) (load.Request, *project.S
 	request := sources.Request()
 	request.Schemas, request.Outputs = w.entries(w.Schemas), w.entries(w.Outputs)
 	request.AllowRemoteBases, request.Cache = w.AllowRemoteBases, w.cache
+	request.Children = w.children
 	if w.Strict {
 		request.Strict = new(true)
 	}

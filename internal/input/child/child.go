@@ -5,12 +5,8 @@ package child
 import (
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -36,45 +32,6 @@ type response[Answer any] struct {
 	Temporary bool
 }
 
-// Serve returns at once unless this process was started for the task. Then it answers one question,
-// and exits when its input is closed: once the parent has the answer, or is gone. Call it at the start
-// of main or TestMain.
-func (t Task[Question, Answer]) Serve(work func(Question, *limit.Usage) (Answer, error)) {
-	if !t.isThisProcess() {
-		return
-	}
-	var given request[Question]
-	if gob.NewDecoder(os.Stdin).Decode(&given) == nil {
-		go func() {
-			_ = errors.Join(gob.NewEncoder(os.Stdout).Encode(answer(given, work)), os.Stdout.Close()) // the parent reports a missing answer
-		}()
-		_, _ = io.Copy(io.Discard, os.Stdin)
-	}
-	os.Exit(0)
-}
-
-func (t Task[Question, Answer]) isThisProcess() bool {
-	return len(os.Args) == 1 && os.Args[0] == string(t)
-}
-
-func answer[Question, Answer any](given request[Question], work func(Question, *limit.Usage) (Answer, error)) response[Answer] {
-	answers := make(chan response[Answer], 2)
-	go func() {
-		memory := &limit.Memory{Bytes: given.Memory}
-		usage := limit.NewUsageWithin(memory)
-		result, err := work(given.Question, usage)
-		answers <- response[Answer]{
-			Answer: result, Cost: usage.Cost(), Problems: diag.From(err, diag.Position{}),
-			PastLimit: errors.Is(err, limit.ErrExceeded), OutOfMemory: memory.RanShort(), Temporary: temporary.Is(err),
-		}
-	}()
-	go func() {
-		awaitShortage(given.Memory)
-		answers <- response[Answer]{OutOfMemory: true}
-	}()
-	return <-answers
-}
-
 // Call is one use of a task.
 type Call struct {
 	// Subject starts the messages about the child itself.
@@ -84,6 +41,8 @@ type Call struct {
 	Usage     *limit.Usage
 	// Sharers is how many children may run at once on the usage's memory. Zero counts as one.
 	Sharers int
+	// Pool keeps the child for the next call. Without one, the child serves only this call.
+	Pool *Pool
 }
 
 // Ask has a child do the task, and charges for what it spent. The child ends with the context.
@@ -93,7 +52,7 @@ func (t Task[Question, Answer]) Ask(ctx context.Context, call Call, question Que
 	if memory != nil && memory.Lend != nil {
 		defer memory.Lend(given)()
 	}
-	got, err := t.exchange(ctx, request[Question]{question, given})
+	got, err := t.ask(ctx, call.Pool, request[Question]{question, given})
 	switch {
 	case err != nil:
 		err = temporary.Mark(err) // the child could not be started, or was killed
@@ -111,34 +70,40 @@ func (t Task[Question, Answer]) Ask(ctx context.Context, call Call, question Que
 	return got.Answer, call.Usage.Add(got.Cost)
 }
 
-func (t Task[Question, Answer]) exchange(ctx context.Context, given request[Question]) (got response[Answer], err error) {
+// ask tries an idle child first. What that still holds of earlier calls must not fail this one, so a new child has the last word.
+func (t Task[Question, Answer]) ask(ctx context.Context, pool *Pool, given request[Question]) (response[Answer], error) {
 	if t.isThisProcess() {
 		panic("child: main does not call Serve, so this program would start itself without end")
 	}
-	program, err := os.Executable()
-	if err != nil {
-		return got, err
+	if idle := pool.take(string(t)); idle != nil {
+		if got, err := t.exchange(ctx, pool, idle, given); err == nil && !got.OutOfMemory || ctx.Err() != nil {
+			return got, err
+		}
 	}
+	started, err := start(string(t))
+	if err != nil {
+		return response[Answer]{}, err
+	}
+	return t.exchange(ctx, pool, started, given)
+}
+
+// exchange returns the child to the pool if it answered, and ends it otherwise.
+func (t Task[Question, Answer]) exchange(ctx context.Context, pool *Pool, child *process, given request[Question]) (got response[Answer], _ error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	process := exec.CommandContext(ctx, program)
-	process.Args = []string{string(t)}
-	in, inErr := process.StdinPipe()
-	out, outErr := process.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
-		return got, err
-	}
-	if err := process.Start(); err != nil {
-		return got, err
-	}
 	outgrown := errors.New("it needs more memory")
 	go func() {
-		if outgrows(ctx, process.Process.Pid, given.Memory) {
+		if outgrows(ctx, child.command.Process.Pid, given.Memory) {
 			end(outgrown)
 		}
 	}()
-	err = errors.Join(gob.NewEncoder(in).Encode(given), gob.NewDecoder(out).Decode(&got), in.Close())
-	switch ended := process.Wait(); {
+	spare := context.AfterFunc(ctx, child.kill)
+	err := errors.Join(child.requests.Encode(given), child.responses.Decode(&got))
+	if isAlive := spare(); isAlive && err == nil && !got.OutOfMemory {
+		pool.put(string(t), child)
+		return got, nil
+	}
+	switch ended := child.stop(); {
 	case err == nil:
 		return got, nil
 	case errors.Is(context.Cause(ctx), outgrown):

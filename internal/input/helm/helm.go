@@ -20,15 +20,16 @@ import (
 
 const task child.Task[Request, Result] = "patchset-helm"
 
-// ServeChild templates a chart and exits, if this process was started for that.
+// ServeChild templates charts and exits, if this process was started for that.
 func ServeChild() {
+	charts := newChartCache()
 	task.Serve(func(request Request, usage *limit.Usage) (Result, error) {
 		time.Local = time.UTC // the date functions read it
-		return request.run(usage)
+		return request.run(charts, usage)
 	})
 	releaseTask.Serve(func(request ReleaseRequest, usage *limit.Usage) (ReleaseResult, error) {
 		time.Local = time.UTC
-		return request.run(usage)
+		return request.run(charts, usage)
 	})
 }
 
@@ -75,10 +76,11 @@ type ValueProblem struct {
 }
 
 // Template runs a chart. It stops when the context ends, or when it needs more time or memory than it may have.
-func Template(ctx context.Context, request Request, usage *limit.Usage) (Result, error) {
+func Template(ctx context.Context, request Request, call child.Call) (Result, error) {
 	ctx, cancel := withTimeLimit(ctx)
 	defer cancel()
-	return task.Ask(ctx, child.Call{Subject: "templating the chart " + request.Chart.Name, MostBytes: limit.ChartMemory, Usage: usage}, request)
+	call.Subject, call.MostBytes = "templating the chart "+request.Chart.Name, limit.ChartMemory
+	return task.Ask(ctx, call, request)
 }
 
 func withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -86,8 +88,8 @@ func withTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // run is the work of the child process.
-func (r Request) run(usage *limit.Usage) (result Result, err error) {
-	t, err := newTemplater(r)
+func (r Request) run(charts *chartCache, usage *limit.Usage) (result Result, err error) {
+	t, err := newTemplater(r, charts)
 	if err != nil {
 		return result, err
 	}

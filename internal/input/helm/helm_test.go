@@ -15,6 +15,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
@@ -50,7 +51,7 @@ func (c testChart) request(t *testing.T) Request {
 // run templates the chart in this process, and returns everything that is said about it too.
 func (c testChart) run(t *testing.T) (result Result, messages string) {
 	t.Helper()
-	result, err := c.request(t).run(limit.NewUsage())
+	result, err := c.request(t).run(newChartCache(), limit.NewUsage())
 	problems := append(diag.From(err, diag.Position{}), result.Notes...)
 	for _, each := range result.ValueProblems {
 		each.Diagnostic.Field = each.Path.String()
@@ -62,7 +63,7 @@ func (c testChart) run(t *testing.T) (result Result, messages string) {
 // reported returns the paths of the values that have a problem of the given kind.
 func (c testChart) reported(t *testing.T, kind string) string {
 	t.Helper()
-	result, err := c.request(t).run(limit.NewUsage())
+	result, err := c.request(t).run(newChartCache(), limit.NewUsage())
 	require.NoError(t, err)
 	var paths []string
 	for _, each := range result.ValueProblems {
@@ -76,7 +77,7 @@ func (c testChart) reported(t *testing.T, kind string) string {
 func TestTheChildGivesWhatThisProcessGives(t *testing.T) {
 	chart := testChart{data: "a: {{ randAlpha 5 }}", values: "typo: 1"}
 	want, _ := chart.run(t)
-	got, err := Template(t.Context(), chart.request(t), limit.NewUsage())
+	got, err := Template(t.Context(), chart.request(t), child.Call{Usage: limit.NewUsage()})
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 	assert.Len(t, got.ValueProblems, 1)
@@ -137,7 +138,7 @@ func TestCapabilitiesHaveStatedAPIsAndOwnCRDs(t *testing.T) {
 		files: fixture.Files{"crds/a.yaml": fixture.LampCRD("a.test", "name")},
 	}.request(t)
 	request.Release.APIs = []string{"b.test/v1"}
-	result, err := request.run(limit.NewUsage())
+	result, err := request.run(newChartCache(), limit.NewUsage())
 	require.NoError(t, err)
 	assert.Contains(t, result.Documents[0].Data, "true true false")
 }

@@ -78,9 +78,9 @@ type releaseTemplater struct {
 
 var readsRevision = regexp.MustCompile(`\.(IsInstall|IsUpgrade|Revision)\b`)
 
-func (r ReleaseRequest) run(usage *limit.Usage) (result ReleaseResult, err error) {
+func (r ReleaseRequest) run(charts *chartCache, usage *limit.Usage) (result ReleaseResult, err error) {
 	t := &releaseTemplater{request: r, lenient: r.HasUnknownValues}
-	if t.templater, err = newTemplater(r.Request); err != nil {
+	if t.templater, err = newTemplater(r.Request, charts); err != nil {
 		return result, err
 	}
 	if !r.HasUnknownValues {

@@ -49,6 +49,32 @@ func (t *templater) checkChartValues(of *chart.Chart, values map[string]any, wit
 }
 
 func (t *templater) checkSchema(text []byte, values map[string]any, within change.Path, at diag.Position) diag.List {
+	compiled := t.schemas[string(text)]
+	if compiled == nil {
+		var err error
+		if compiled, err = compileSchema(text); err != nil {
+			return diag.List{diag.Errorf(at, "the schema cannot be read: %s", strings.Join(strings.Fields(err.Error()), " "))}
+		}
+		t.schemas[string(text)] = compiled
+	}
+	var problems diag.List
+	if failure, failed := errors.AsType[*jsonschema.ValidationError](compiled.Validate(values)); failed {
+		problems = t.violations(failure, within, at)
+		slices.SortFunc(problems, func(a, b diag.Diagnostic) int { return strings.Compare(a.Error(), b.Error()) })
+	}
+	if len(compiled.remoteRefs) > 0 {
+		problems = append(problems, diag.Notef(at, "a remote $ref is never fetched, so the values that it describes are not checked: %s", diag.Join(compiled.remoteRefs)))
+	}
+	return problems
+}
+
+// valuesSchema is a compiled values.schema.json.
+type valuesSchema struct {
+	*jsonschema.Schema
+	remoteRefs []string
+}
+
+func compileSchema(text []byte) (*valuesSchema, error) {
 	const address = "file:///values.schema.json"
 	compiler, remote := jsonschema.NewCompiler(), &permissiveLoader{schema: text}
 	compiler.UseLoader(remote)
@@ -56,22 +82,12 @@ func (t *templater) checkSchema(text []byte, values map[string]any, within chang
 	if err == nil {
 		err = compiler.AddResource(address, document)
 	}
-	var compiled *jsonschema.Schema
-	if err == nil {
-		compiled, err = compiler.Compile(address)
-	}
 	if err != nil {
-		return diag.List{diag.Errorf(at, "the schema cannot be read: %s", strings.Join(strings.Fields(err.Error()), " "))}
+		return nil, err
 	}
-	var problems diag.List
-	if failure, failed := errors.AsType[*jsonschema.ValidationError](compiled.Validate(values)); failed {
-		problems = t.violations(failure, within, at)
-		slices.SortFunc(problems, func(a, b diag.Diagnostic) int { return strings.Compare(a.Error(), b.Error()) })
-	}
-	if slices.Sort(remote.asked); len(remote.asked) > 0 {
-		problems = append(problems, diag.Notef(at, "a remote $ref is never fetched, so the values that it describes are not checked: %s", diag.Join(remote.asked)))
-	}
-	return problems
+	compiled, err := compiler.Compile(address)
+	slices.Sort(remote.asked)
+	return &valuesSchema{compiled, remote.asked}, err
 }
 
 func (t *templater) violations(failure *jsonschema.ValidationError, within change.Path, at diag.Position) diag.List {

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"iter"
@@ -12,7 +11,6 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
-	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
@@ -24,9 +22,9 @@ import (
 // templater renders one chart as often as the checks need.
 type templater struct {
 	Request
-	loaded *chart.Chart
-	// values are the given ones, merged. defaults are the chart's, with those of all its dependencies.
-	values, defaults map[string]any
+	*prepared
+	// values are the given ones, merged.
+	values map[string]any
 	// knownSamples has what Chart.yaml and the schemas allow in the place of a placeholder, by its path.
 	knownSamples map[string][]any
 	// enabled is the chart with the dependencies that the values turn on.
@@ -34,19 +32,17 @@ type templater struct {
 	capabilities *common.Capabilities
 }
 
-func newTemplater(request Request) (*templater, error) {
+func newTemplater(request Request, charts *chartCache) (_ *templater, err error) {
 	t := &templater{Request: request, knownSamples: map[string][]any{}}
-	if err := t.load(); err != nil {
+	if t.prepared, err = charts.prepare(request.Chart); err != nil {
 		return nil, diag.From(err, t.Chart.MetadataPosition())
 	}
 	if err := t.mergeValues(); err != nil {
 		return nil, err
 	}
-	t.defaults = defaultsOf(t.loaded)
 	for _, path := range switchesOf(t.loaded) {
 		t.knownSamples[path] = samplesByType["boolean"]
 	}
-	var err error
 	if t.enabled, err = t.withDependencies(t.values); err != nil {
 		return nil, t.templateError(err)
 	}
@@ -55,29 +51,6 @@ func newTemplater(request Request) (*templater, error) {
 		t.capabilities, err = t.newCapabilities()
 	}
 	return t, diag.From(err, t.Chart.MetadataPosition()).Err()
-}
-
-func (t *templater) load() (err error) {
-	files := make([]*archive.BufferedFile, len(t.Chart.Files))
-	for i, file := range t.Chart.Files {
-		files[i] = &archive.BufferedFile{Name: file.Name, Data: []byte(file.Data)}
-	}
-	if t.loaded, err = loader.LoadFiles(files); err != nil {
-		return err
-	}
-	if t.loaded.Metadata.Type == "library" {
-		return errors.New("this is a library chart, which gives no objects; use a chart that depends on it")
-	}
-	for each := range withSubcharts(t.loaded) {
-		// The loader leaves them in the order of a Go map.
-		slices.SortFunc(each.Dependencies(), func(a, b *chart.Chart) int {
-			return cmp.Or(strings.Compare(a.Name(), b.Name()), strings.Compare(a.Metadata.Version, b.Metadata.Version))
-		})
-		for _, file := range each.Templates {
-			file.Data = instrument(file.Name, file.Data)
-		}
-	}
-	return checkDependencies(t.loaded, false)
 }
 
 // withSubcharts yields a chart and its dependencies at any depth.

@@ -17,6 +17,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/helm"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
@@ -88,7 +89,7 @@ func (r *reading) template(ctx context.Context, chart *helm.Chart, use *chartUse
 		request.Values = append(request.Values, string(text))
 	}
 	result, err := produceByKey(r, "template "+request.Key(), chart.Name, func(usage *limit.Usage) (*templated, error) {
-		return template(ctx, request, usage)
+		return template(ctx, request, child.Call{Usage: usage, Pool: r.Children})
 	}).chargedTo(r, tree.Entry{Name: chart.Name})
 	if err != nil {
 		return input, nil, err
@@ -96,8 +97,9 @@ func (r *reading) template(ctx context.Context, chart *helm.Chart, use *chartUse
 	return result.input(chart.Name, use, r.job.Usage), append(problems, result.problems(use, layers)...), nil
 }
 
-func template(ctx context.Context, request helm.Request, usage *limit.Usage) (*templated, error) {
-	result, err := helm.Template(ctx, request, usage)
+func template(ctx context.Context, request helm.Request, call child.Call) (*templated, error) {
+	usage := call.Usage
+	result, err := helm.Template(ctx, request, call)
 	// A document that both runs give is parsed once.
 	scans := map[manifest.File]*manifest.Scan{}
 	scanAll := func(files []manifest.File) (all []*manifest.Scan) {

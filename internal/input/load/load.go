@@ -19,6 +19,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/source"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
@@ -60,6 +61,8 @@ type Request struct {
 	// Cache and Memory are optional.
 	Cache  *Cache
 	Memory *limit.Memory
+	// Children, if set, lets renders share the processes that template charts. An idle one holds memory, so it does not go with Memory.
+	Children *child.Pool
 }
 
 type loader struct {

@@ -39,6 +39,8 @@ type Releases struct {
 	*reading
 	// slots bounds the child processes, which share the render's memory.
 	slots chan struct{}
+	// own has the children of one phase, unless the request has a pool.
+	own child.Pool
 }
 
 // NewReleases returns the loader for the job that a request gave.
@@ -53,6 +55,7 @@ func NewReleases(ctx context.Context, request Request, job *render.Job) *Release
 
 // Template adds the releases' objects to the job, or else their problems.
 func (r *Releases) Template(ctx context.Context, releases []*release.Release, problems diag.List) {
+	defer r.own.Close()
 	type outcome struct {
 		templated *release.Templated
 		problems  diag.List
@@ -111,7 +114,7 @@ func (r *Releases) templateOne(ctx context.Context, of *release.Release) (*relea
 
 func (r *Releases) call(usage *limit.Usage) (call child.Call, done func()) {
 	r.slots <- struct{}{}
-	return child.Call{Usage: usage, Sharers: cap(r.slots)}, func() { <-r.slots }
+	return child.Call{Usage: usage, Sharers: cap(r.slots), Pool: cmp.Or(r.Children, &r.own)}, func() { <-r.slots }
 }
 
 func withUnknownValuesHint(err error, request helm.ReleaseRequest) error {
@@ -194,6 +197,7 @@ func (s *scannedRelease) parse(usage *limit.Usage) (*release.Templated, error) {
 
 // Verify runs each post-renderer with kustomize, and returns a problem unless that gives what the steps gave.
 func (r *Releases) Verify(ctx context.Context, renderers []*release.PostRenderer) diag.List {
+	defer r.own.Close()
 	return slices.Concat(parallel.Map(renderers, func(renderer *release.PostRenderer) diag.List {
 		return about(renderer.Release, r.verifyOne(ctx, renderer))
 	})...)
