@@ -8,6 +8,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/tree"
@@ -99,7 +100,7 @@ func (o *overlay) build(ctx context.Context, dir string) (Original, error) {
 	if o.chartErrors != nil {
 		return Original{Tool: "kustomize", Unknown: errChart}, nil
 	}
-	file, err := kustomize.Build(ctx, tree.Local(dir), o.buildOptions(), limit.NewUsage())
+	file, err := kustomize.Build(ctx, tree.Local(dir), o.buildOptions(), child.Call{Usage: limit.NewUsage()})
 	if err != nil {
 		return Original{}, err
 	}

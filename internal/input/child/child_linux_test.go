@@ -1,6 +1,7 @@
 package child_test
 
 import (
+	"bytes"
 	"context"
 	"math"
 	"os"
@@ -15,12 +16,22 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/child"
 )
 
-const hoard child.Task[int, bool] = "patchset-test-hoard"
+const (
+	hoard child.Task[int, bool] = "patchset-test-hoard"
+	// keep holds on to some bytes for good, and answers with the process ID.
+	keep child.Task[int, int] = "patchset-test-keep"
+)
 
-// The Go runtime does not know of this memory, so the child cannot notice it by itself.
 func TestMain(m *testing.M) {
-	hoard.Serve(func(bytes int, _ *limit.Usage) (bool, error) {
-		if _, err := syscall.Mmap(-1, 0, bytes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_POPULATE); err != nil {
+	var kept [][]byte
+	keep.Serve(func(size int, _ *limit.Usage) (int, error) {
+		kept = append(kept, bytes.Repeat([]byte{1}, size))
+		time.Sleep(50 * time.Millisecond) // memory is polled
+		return os.Getpid(), nil
+	})
+	// The Go runtime does not know of this memory, so the child cannot notice it by itself.
+	hoard.Serve(func(size int, _ *limit.Usage) (bool, error) {
+		if _, err := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_POPULATE); err != nil {
 			return false, err
 		}
 		select {}
@@ -40,4 +51,25 @@ func TestAChildThatCannotWatchItselfIsHeldToItsMemory(t *testing.T) {
 	_, err = hoard.Ask(ctx, child.Call{Subject: "hoarding", MostBytes: math.MaxInt64, Usage: limit.NewUsageWithin(shared)}, 2*allowance)
 	require.ErrorIs(t, err, limit.ErrExceeded)
 	assert.True(t, shared.RanShort(), "so the render starts again with more")
+}
+
+func TestAPoolKeepsAChildWhileItIsSound(t *testing.T) {
+	var pool child.Pool
+	ask := func(size int) int {
+		pid, err := keep.Ask(t.Context(), child.Call{MostBytes: 256 * limit.MiB, Usage: limit.NewUsage(), Pool: &pool}, size)
+		require.NoError(t, err)
+		return pid
+	}
+	first := ask(0)
+	assert.Equal(t, first, ask(0))
+
+	require.NoError(t, syscall.Kill(first, syscall.SIGKILL))
+	second := ask(150 * limit.MiB)
+	assert.NotEqual(t, first, second)
+
+	last := ask(150 * limit.MiB)
+	assert.NotEqual(t, second, last, "what an earlier call left behind fails no later one")
+
+	pool.Close()
+	assert.ErrorIs(t, syscall.Kill(last, 0), syscall.ESRCH)
 }

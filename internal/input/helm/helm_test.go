@@ -156,3 +156,21 @@ func TestAnArchiveIsTheSameChartAsItsDirectory(t *testing.T) {
 	_, err = Read(root, false, limit.NewUsage())
 	assert.ErrorContains(t, err, "there are: lantern")
 }
+
+func TestAReleaseDoesNotChangeItsChartForTheNext(t *testing.T) {
+	const changes = `{{ toJson .Values | quote }}{{ $_ := set .Values.image "tag" "changed" }}{{ $_ := set (first .Values.list) "a" "changed" }}`
+	const defaults = "{image: {tag: a}, list: [{a: b}]}"
+	request := testChart{data: "a: " + changes, files: fixture.Files{
+		"values.yaml":                 defaults,
+		"Chart.yaml":                  "{apiVersion: v2, name: kiln, version: 1.0.0, dependencies: [{name: sub, version: 1.0.0, import-values: [{child: image, parent: imported}]}]}",
+		"charts/sub/Chart.yaml":       "{apiVersion: v2, name: sub, version: 1.0.0}",
+		"charts/sub/values.yaml":      defaults,
+		"charts/sub/templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: sub}, data: {a: " + changes + "}}",
+	}}.request(t)
+	charts := newChartCache()
+	first, err := request.run(charts, limit.NewUsage())
+	require.NoError(t, err)
+	second, err := request.run(charts, limit.NewUsage())
+	require.NoError(t, err)
+	assert.Equal(t, first.Documents, second.Documents)
+}

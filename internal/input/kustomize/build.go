@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 )
@@ -16,6 +17,7 @@ func (r request) build(usage *limit.Usage) (output []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
+	openapi.ResetOpenAPI() // an earlier build in this process may have brought its own schema
 	options := &krusty.Options{
 		Reorder: krusty.ReorderOptionNone, PluginConfig: types.DisabledPluginConfig(),
 		LoadRestrictions: types.LoadRestrictionsNone, // as in Flux; guardedFiles confines reads to the source

@@ -2,6 +2,7 @@ package kustomize_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
@@ -33,7 +35,7 @@ func appIn(t *testing.T, files fixture.Files) tree.Entry {
 
 func build(t *testing.T, files fixture.Files, options kustomize.Options) (string, error) {
 	t.Helper()
-	built, err := kustomize.Build(t.Context(), appIn(t, files), options, limit.NewUsage())
+	built, err := kustomize.Build(t.Context(), appIn(t, files), options, child.Call{Usage: limit.NewUsage()})
 	return built.Data, err
 }
 
@@ -100,8 +102,8 @@ func TestAMissingFinalNewline(t *testing.T) {
 		"source/app/kustomization.yaml": "resources: [a.yaml]\n",
 		"source/app/a.yaml":             "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  key: |\n    text",
 	}
-	for options, want := range map[kustomize.Options]string{{}: "key: |\n    text\n", {AsSaved: true}: "key: text\n"} {
-		output, err := build(t, files, options)
+	for asSaved, want := range map[bool]string{false: "key: |\n    text\n", true: "key: text\n"} {
+		output, err := build(t, files, kustomize.Options{AsSaved: asSaved})
 		require.NoError(t, err)
 		assert.Contains(t, output, want)
 	}
@@ -114,7 +116,7 @@ func TestErrorsShowNeitherSecretsNorTheUnpackedPath(t *testing.T) {
 		"resources: [missing.yaml]",
 	} {
 		app := appIn(t, fixture.Files{"source/app/kustomization.yaml": kustomization})
-		_, err := kustomize.Build(t.Context(), app, kustomize.Options{}, limit.NewUsage())
+		_, err := kustomize.Build(t.Context(), app, kustomize.Options{}, child.Call{Usage: limit.NewUsage()})
 		require.ErrorContains(t, err, "upstream/app: kustomize: ", kustomization)
 		assert.NotContains(t, err.Error(), "tangerine42")
 		assert.NotContains(t, err.Error(), app.Identity())
@@ -134,6 +136,26 @@ func TestBuildEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	app := appIn(t, fixture.Files{"source/app/kustomization.yaml": "resources: [a.yaml]\n", "source/app/a.yaml": configMap})
-	_, err := kustomize.Build(ctx, app, kustomize.Options{}, limit.NewUsage())
+	_, err := kustomize.Build(ctx, app, kustomize.Options{}, child.Call{Usage: limit.NewUsage()})
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestABuildIsNotAffectedByTheOneBeforeIt(t *testing.T) {
+	const schema = `{"definitions": {"Lamp": {
+		"x-kubernetes-group-version-kind": [{"group": "a.example", "version": "v1", "kind": "Lamp"}],
+		"properties": {"bulbs": {"type": "array", "x-kubernetes-patch-merge-key": "name", "x-kubernetes-patch-strategy": "merge", "items": {"type": "object"}}}}}}`
+	const lamp = "{apiVersion: a.example/v1, kind: Lamp, metadata: {name: a}, bulbs: [{name: %s}]}"
+	var pool child.Pool
+	defer pool.Close()
+	build := func(fields string) string {
+		app := appIn(t, fixture.Files{
+			"source/app/kustomization.yaml": fields + "resources: [lamp.yaml]\npatches: [{path: patch.yaml}]\n", "source/app/schema.json": schema,
+			"source/app/lamp.yaml": fmt.Sprintf(lamp, "old"), "source/app/patch.yaml": fmt.Sprintf(lamp, "new"),
+		})
+		built, err := kustomize.Build(t.Context(), app, kustomize.Options{}, child.Call{Usage: limit.NewUsage(), Pool: &pool})
+		require.NoError(t, err)
+		return built.Data
+	}
+	assert.Contains(t, build("openapi: {path: schema.json}\n"), "name: old")
+	assert.NotContains(t, build(""), "name: old")
 }

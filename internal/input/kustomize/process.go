@@ -1,4 +1,4 @@
-// Package kustomize builds kustomizations, each in a child process. As a library, kustomize keeps its
+// Package kustomize builds kustomizations in child processes. As a library, kustomize keeps its
 // schemas in global state, prints notices on standard error, and cannot be interrupted.
 package kustomize
 
@@ -6,7 +6,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/tree"
@@ -14,7 +13,7 @@ import (
 
 const task child.Task[request, []byte] = "patchset-kustomize"
 
-// ServeChild builds a kustomization and exits, if this process was started for that.
+// ServeChild builds kustomizations and exits, if this process was started for that.
 func ServeChild() {
 	task.Serve(request.build)
 	fluxTask.Serve(fluxRequest.build)
@@ -36,12 +35,12 @@ type request struct {
 }
 
 // Build runs kustomize on a directory. It is stopped if the context ends or it exceeds the usage's memory limit.
-func Build(ctx context.Context, dir tree.Entry, options Options, usage *limit.Usage) (manifest.File, error) {
+func Build(ctx context.Context, dir tree.Entry, options Options, call child.Call) (manifest.File, error) {
 	address, err := dir.Address()
 	if err != nil {
 		return manifest.File{}, err
 	}
-	call := child.Call{Subject: dir.Name + ": kustomize", MostBytes: math.MaxInt64, Usage: usage}
+	call.Subject, call.MostBytes = dir.Name+": kustomize", math.MaxInt64
 	output, err := task.Ask(ctx, call, request{options, address})
 	return manifest.File{Name: dir.Name + " (as kustomize builds it)", Data: string(output)}, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/parallel"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
@@ -90,7 +91,7 @@ func (r *reading) scanAll(ctx context.Context, units []unit) ([]*manifest.Scan, 
 		if u.Kustomization != "" {
 			r.noteComponent(u)
 			results[i] = r.scan(u, func(usage *limit.Usage) (manifest.File, error) {
-				return kustomize.Build(ctx, u.Entry, kustomize.Options{AllowRemoteBases: r.AllowRemoteBases}, usage)
+				return kustomize.Build(ctx, u.Entry, kustomize.Options{AllowRemoteBases: r.AllowRemoteBases}, child.Call{Usage: usage, Pool: r.Children})
 			})
 		}
 		if scans[i], problems[i] = results[i].chargedTo(r, u.Entry); errors.Is(problems[i], limit.ErrExceeded) || ctx.Err() != nil {

@@ -61,7 +61,7 @@ type Request struct {
 	// Cache and Memory are optional.
 	Cache  *Cache
 	Memory *limit.Memory
-	// Children, if set, lets renders share the processes that template charts. An idle one holds memory, so it does not go with Memory.
+	// Children, if set, lets renders share child processes. An idle one holds memory, so it does not go with Memory.
 	Children *child.Pool
 }
 
