@@ -71,8 +71,8 @@ demo: ## Start the local stack and play the restricted-provider story
 	go build -o $(BIN)/patchset-demo ./e2e/demo
 	@exec $(BIN)/patchset-demo
 
-bench: build ## Measure against kustomize, Helm and yq; BUNDLES=DIR takes real input, ONLY=NAME one part
-	go run ./e2e/bench -bin $(BIN) -bundles '$(BUNDLES)' -only '$(ONLY)'
+bench: build ## Measure against kustomize and Helm; BUNDLES=DIR and FLEET=DIR take real input, ONLY=NAME one part
+	go run ./e2e/bench -bin $(BIN) -bundles '$(BUNDLES)' -fleet '$(FLEET)' -only '$(ONLY)'
 
 dist: ## Write release archives, checksums and install.yaml into dist/
 	VERSION='$(VERSION)' IMAGE='$(IMAGE)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' .ci/dist

@@ -45,7 +45,7 @@ func readCharts(t fixture.T, dir string) []chart {
 	for i := range 8 {
 		files[fmt.Sprintf("chart/templates/%d.yaml", i)] = fixture.Deployment(fmt.Sprint("{{ .Release.Name }}-", i))
 	}
-	return []chart{{"generated chart", files}}
+	return []chart{{"generated", files}}
 }
 
 func (b *bench) template() []string {

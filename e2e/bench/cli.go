@@ -7,24 +7,28 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/input/fetch"
 )
 
-type cost struct{ seconds, bytes float64 }
+// cost has the elapsed and the processor's seconds, and the peak memory.
+type cost struct{ seconds, processor, bytes float64 }
 
 // measure returns each command's medians. The commands take turns, so that noise falls on all alike.
 func (b *bench) measure(dir string, rounds int, commands ...[]string) []cost {
-	seconds, bytes := make([][]float64, len(commands)), make([][]float64, len(commands))
+	samples := make([]struct{ seconds, processor, bytes []float64 }, len(commands))
+	probe := fixture.Command{Path: b.probe, Dir: dir, Env: []string{fetch.CacheVariable + "=" + b.cache}}
 	for range rounds {
 		for i, command := range commands {
-			var sample cost
-			_, err := fmt.Sscan(fixture.Command{Path: b.probe, Dir: dir}.Output(b.t, append([]string{"run"}, command...)...), &sample.seconds, &sample.bytes)
+			var one cost
+			_, err := fmt.Sscan(probe.Output(b.t, command...), &one.seconds, &one.processor, &one.bytes)
 			require.NoError(b.t, err)
-			seconds[i], bytes[i] = append(seconds[i], sample.seconds), append(bytes[i], sample.bytes)
+			all := &samples[i]
+			all.seconds, all.processor, all.bytes = append(all.seconds, one.seconds), append(all.processor, one.processor), append(all.bytes, one.bytes)
 		}
 	}
 	costs := make([]cost, len(commands))
-	for i := range costs {
-		costs[i] = cost{median(seconds[i]), median(bytes[i])}
+	for i, all := range samples {
+		costs[i] = cost{median(all.seconds), median(all.processor), median(all.bytes)}
 	}
 	return costs
 }
@@ -48,15 +52,3 @@ func (b *bench) project(input string, deployments ...string) string {
 
 func (b *bench) render() []string { return []string{b.patchset, "render"} }
 func (b *bench) build() []string  { return []string{b.kustomize, "build"} }
-
-func (b *bench) onePatch() {
-	table("One patch", "Input", "PatchSet", "kustomize", "yq", "Bare parse", "Speed-up on kustomize", "Time against the parse", "Peak memory, and kustomize's")
-	for _, input := range b.bundles {
-		edit := fmt.Sprintf(`(select(.kind == "Deployment" and .metadata.name == %q) | .spec.replicas) = 7`, input.deployment)
-		costs := b.measure(b.project(input.text, input.deployment), 11,
-			b.render(), b.build(), []string{b.yq, edit, "input.yaml"}, []string{b.probe, "parse", "input.yaml"})
-		own, kustomize, yq, parse := costs[0], costs[1], costs[2], costs[3]
-		row(input.name, ms(own.seconds), ms(kustomize.seconds), ms(yq.seconds), ms(parse.seconds),
-			times(kustomize.seconds, own.seconds), times(own.seconds, parse.seconds), mib(own.bytes)+", "+mib(kustomize.bytes))
-	}
-}

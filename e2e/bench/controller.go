@@ -84,6 +84,11 @@ type latency struct {
 	revision string
 }
 
+func newLatency(t fixture.T, cluster *stack.Cluster) *latency {
+	tenant := cluster.NewNamespace(t, nil)
+	return &latency{Namespace: tenant, next: follow[*sourcev1.ExternalArtifact](t, tenant, &sourcev1.ExternalArtifactList{})}
+}
+
 // await waits for the PatchSet's next artifact, and returns the time since its source's update was seen.
 func (l *latency) await(source string, artifact meta.Artifact) float64 {
 	l.SetArtifact(source, artifact)
@@ -135,8 +140,7 @@ func (b *bench) latencies() {
 	controller := cluster.StartController(b.t, b.controller)
 	table("Controller", "Input", "New source revision to artifact", "Patch-only commit to artifact", "Other tools", "Speed-up", "Downloads of the source for it")
 	for _, input := range all {
-		l := &latency{Namespace: cluster.NewNamespace(b.t, nil)}
-		l.next = follow[*sourcev1.ExternalArtifact](b.t, l.Namespace, &sourcev1.ExternalArtifactList{})
+		l := newLatency(b.t, cluster)
 		patches := func(round int) meta.Artifact { return l.Serve(fixture.Files{"patch.yaml": input.patches(round)}) }
 		l.SetArtifact("patches", patches(0))
 		l.Apply(fixture.PatchSet("bench", input.spec+"  sourceRef: {kind: ExternalArtifact, name: upstream}\n  patchesFrom: [{sourceRef: {kind: ExternalArtifact, name: patches}}]\n"))

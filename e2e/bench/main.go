@@ -1,4 +1,4 @@
-// Command bench measures PatchSet beside kustomize, Helm and yq, and prints the tables of docs/performance.md.
+// Command bench measures PatchSet beside kustomize and Helm, and prints the tables of docs/performance.md.
 package main
 
 import (
@@ -18,10 +18,12 @@ import (
 )
 
 type bench struct {
-	t                                                fixture.T
-	patchset, controller, kustomize, helm, yq, probe string
-	bundles                                          []*bundle
-	charts                                           []chart
+	t                                            fixture.T
+	patchset, controller, kustomize, helm, probe string
+	// cache is where the command line keeps what it fetches, and fleetDir a repository of HelmReleases, or "".
+	cache, fleetDir string
+	bundles         []*bundle
+	charts          []chart
 }
 
 // bundle is a file of manifests, and a Deployment in it to patch.
@@ -30,6 +32,7 @@ type bundle struct{ name, text, deployment string }
 func main() {
 	bin := flag.String("bin", "bin", "the directory of PatchSet's binaries")
 	bundles := flag.String("bundles", "", "a directory of real bundles and charts, to use instead of generated ones")
+	fleetDir := flag.String("fleet", "", "a repository whose HelmReleases to take, if their charts are among the bundles")
 	only := flag.String("only", "", "run only the parts whose names have this text")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -42,7 +45,7 @@ func main() {
 	fixture.Command{Path: "cp"}.Output(t, filepath.Join(*bin, "patchset"), filepath.Join(*bin, "patchset-controller"), binaries)
 	b := bench{
 		t: t, patchset: filepath.Join(binaries, "patchset"), controller: filepath.Join(binaries, "patchset-controller"),
-		kustomize: filepath.Join(fixture.Tool(t, "kustomize"), "kustomize"), yq: filepath.Join(fixture.Tool(t, "yq"), "yq"),
+		kustomize: filepath.Join(fixture.Tool(t, "kustomize"), "kustomize"), cache: t.TempDir(), fleetDir: *fleetDir,
 		probe: filepath.Join(t.TempDir(), "probe"), helm: filepath.Join(fixture.Tool(t, "helm"), "helm"),
 		bundles: readBundles(t, *bundles), charts: readCharts(t, *bundles),
 	}
@@ -51,7 +54,7 @@ func main() {
 		name string
 		run  func()
 	}{
-		{"one-patch", b.onePatch}, {"whole-job", b.wholeJob}, {"charts", b.chartJob}, {"size", b.size}, {"check", b.repository},
+		{"fleet", b.fleetJob}, {"whole-job", b.wholeJob}, {"charts", b.chartJob}, {"size", b.size}, {"check", b.repository},
 		{"controller", b.latencies}, {"cold-start", b.coldStart}, {"fairness", b.fairness},
 	} {
 		if strings.Contains(part.name, *only) {

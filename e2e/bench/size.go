@@ -9,32 +9,24 @@ import (
 
 func (b *bench) size() {
 	table("Size", "Work", "PatchSet", "Compared with", "Ratio")
-	dir := b.fleet(1000)
+	dir := b.deployments(1000)
 	costs := append(b.measure(dir, 11, b.render()), b.measure(dir, 1, b.build())...) // kustomize takes most of a minute
 	row("100 patches on 1,000 Deployments", ms(costs[0].seconds), "kustomize: "+ms(costs[1].seconds), times(costs[1].seconds, costs[0].seconds)+" faster")
-	b.scaling("2,000 patches on 20,000 objects", b.fleet(20_000), b.fleet(2000))
-	b.scaling("The same from 100 inputs, with every stage on", b.everyStage(100), b.everyStage(10))
-
-	input := fixture.BareFleet(90_000)
-	own := b.measure(fixture.Files{"input.yaml": input, "patchset.yaml": fixture.PatchSet("bench", "  path: input.yaml\n"+proxyEverywhere)}.Write(b.t), 3, b.render())[0]
-	row("A patch on every container of 90,000 Deployments", ms(own.seconds)+", "+mib(own.bytes), "the input: "+mib(float64(len(input))),
-		times(own.bytes, float64(len(input)))+" the memory")
-
-	// Without a patch, kustomize does not first load its OpenAPI schema.
-	costs = b.measure(b.project(fixture.ConfigMap("a", "1")), 101, b.render(), b.build())
-	row("Start-up: one ConfigMap, no patch", fmt.Sprintf("%.1f ms", costs[0].seconds*1000), fmt.Sprintf("kustomize: %.1f ms", costs[1].seconds*1000),
-		fmt.Sprintf("%.2fx the time", costs[0].seconds/costs[1].seconds))
+	render := func(dir string) []string { return append(b.render(), "-f", dir+"/patchset.yaml") }
+	b.scaling("2,000 patches on 20,000 objects", 7, render(b.deployments(20_000)), render(b.deployments(2000)))
+	b.scaling("The same from 100 inputs, with every stage on", 7, render(b.everyStage(100)), render(b.everyStage(10)))
 }
 
-func (b *bench) scaling(work, largeDir, smallDir string) {
-	costs := b.measure("", 7, append(b.render(), "-f", largeDir+"/patchset.yaml"), append(b.render(), "-f", smallDir+"/patchset.yaml"))
+// scaling compares a command with one that has a tenth of the work.
+func (b *bench) scaling(work string, rounds int, whole, tenth []string) {
+	costs := b.measure("", rounds, whole, tenth)
 	large, small := costs[0], costs[1]
 	row(work, ms(large.seconds)+", "+mib(large.bytes), "a tenth of it: "+ms(small.seconds)+", "+mib(small.bytes),
 		times(large.seconds, small.seconds)+" the time, "+times(large.bytes, small.bytes)+" the memory")
 }
 
-// fleet returns a project of many Deployments, every tenth of which has a patch.
-func (b *bench) fleet(size int) string {
+// deployments returns a project of many Deployments, every tenth of which has a patch.
+func (b *bench) deployments(size int) string {
 	var patched []string
 	for i := 0; i < size; i += 10 {
 		patched = append(patched, fmt.Sprint("app-", i))
@@ -50,7 +42,6 @@ const everyStage = proxyEverywhere + `  variables: {values: {REGION: north}}
   allowedImages: [mirror.example]
   podSecurity: {level: restricted, fix: true}
   restartOnConfigChange: true
-  removals: {}
 `
 
 // everyStage returns a project whose inputs each have 100 Deployments, their 100 ConfigMaps, and 20 patches.

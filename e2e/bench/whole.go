@@ -1,12 +1,14 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/patchset-dev/patchset/e2e/stack"
@@ -51,11 +53,31 @@ func (b *bench) requireAlike(dir string, own, peer []string, texts ...string) {
 	}
 }
 
+// inEachStyle returns each bundle as it is, as JSON documents, and in flow style.
+func (b *bench) inEachStyle() (all []*bundle) {
+	for _, input := range b.bundles {
+		var asJSON, asFlow []string
+		for _, object := range stack.Objects(b.t, input.text) {
+			text, err := json.MarshalIndent(object.Object, "", "  ")
+			require.NoError(b.t, err)
+			flow := yaml.Node{}
+			require.NoError(b.t, flow.Encode(object.Object))
+			flow.Style = yaml.FlowStyle
+			flowText, err := yaml.Marshal(&flow)
+			require.NoError(b.t, err)
+			asJSON, asFlow = append(asJSON, string(text)+"\n"), append(asFlow, string(flowText))
+		}
+		all = append(all, input, &bundle{name: input.name + ", as JSON", text: fixture.Stream(asJSON...)},
+			&bundle{name: input.name + ", in flow style", text: fixture.Stream(asFlow...)})
+	}
+	return all
+}
+
 func (b *bench) wholeJob() {
 	table("The whole job", "Input", "PatchSet", "kustomize", "Speed-up", "Peak memory, and kustomize's")
-	for _, input := range b.bundles {
+	for _, input := range b.inEachStyle() {
 		patches, images := b.eachContainer(input.text)
-		if strings.Contains(input.text, "namespace: kube-system") {
+		if slices.ContainsFunc(stack.Objects(b.t, input.text), func(o *unstructured.Unstructured) bool { return o.GetNamespace() == "kube-system" }) {
 			patches += dropStaying
 		}
 		renames, mirrors := "", map[string]bool{}
@@ -73,8 +95,8 @@ func (b *bench) wholeJob() {
 				"  imageMirrors: ["+strings.Join(slices.Sorted(maps.Keys(mirrors)), ", ")+"]\n"),
 			"kustomization.yaml": "resources: [input.yaml]\nnamespace: platform\n" + patches + "images:\n" + renames,
 		}.Write(b.t)
-		b.requireAlike(dir, b.render(), b.build(), "HTTPS_PROXY", "image: mirror.example/")
-		costs := b.measure(dir, 11, b.render(), b.build())
+		b.requireAlike(dir, b.render(), b.build(), "HTTPS_PROXY", "mirror.example/")
+		costs := b.measure(dir, 7, b.render(), b.build())
 		own, kustomize := costs[0], costs[1]
 		row(input.name, ms(own.seconds), ms(kustomize.seconds), times(kustomize.seconds, own.seconds), mib(own.bytes)+", "+mib(kustomize.bytes))
 	}
