@@ -21,6 +21,7 @@ import (
 var (
 	cluster          *stack.Cluster
 	controller       *stack.Controller
+	helmController   *stack.Process
 	releases         *fixture.FileServer
 	cli              string
 	controllerBinary string
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 	releases = fixture.NewFileServer(t)
 	cluster = stack.NewCluster(t)
 	cluster.StartFlux(t)
-	cluster.StartHelmController(t)
+	helmController = cluster.StartHelmController(t)
 	controller = cluster.StartController(t, controllerBinary,
 		"--watch-label-selector=!"+stack.ShardLabel, "--allowed-urls="+releases.URL+"/allowed", "--log-level=debug")
 	code := m.Run()

@@ -81,7 +81,7 @@ func (s *soak) faults() map[string]func() {
 	}
 }
 
-// settle mends the source, waits until Flux has applied that, and returns the UIDs of the live objects.
+// settle repairs the source, waits until Flux has applied that, and returns the UIDs of the live objects.
 func (s *soak) settle() string {
 	s.publishWith(nil)()
 	want := fmt.Sprint("v", s.version)
@@ -96,20 +96,25 @@ func TestSoak(t *testing.T) {
 	own, newTenant := ownShard(t, "soak")
 	s := &soak{Namespace: newTenant(t), t: t, controller: own}
 	s.Apply(fixture.PatchSet("lantern", fromArtifact), s.Kustomization("ExternalArtifact", "lantern"))
-	live := s.settle()
+	fleet := newSoakedRelease(t, newTenant(t))
+	settle := func() string { return s.settle() + fleet.settle() }
+	live := settle()
 
 	ctx, stop := context.WithCancel(t.Context())
 	var consumer sync.WaitGroup
 	var fetched atomic.Int64
 	consumer.Go(func() { consume(ctx, t, s.Namespace, &fetched) })
+	consumer.Go(func() { fleet.watch(ctx) })
 	defer consumer.Wait()
 	defer stop()
 
 	random, faults, caused := rand.New(rand.NewPCG(*soakSeed, 0)), s.faults(), map[string]int{}
+	maps.Copy(faults, fleet.faults())
 	names := slices.Sorted(maps.Keys(faults))
 	for i := range *soakFaults {
 		if random.IntN(2) == 0 { // so that faults also fall inside good renders
 			s.publishWith(nil)()
+			fleet.publish("1.0.0")
 			time.Sleep(time.Duration(random.IntN(40)) * time.Millisecond)
 		}
 		if name := names[random.IntN(len(names))]; i%betweenRestarts == betweenRestarts/2 {
@@ -121,10 +126,10 @@ func TestSoak(t *testing.T) {
 		}
 		time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
 		if (i+1)%betweenChecks == 0 {
-			require.Equal(t, live, s.settle(), "after %d faults", i+1)
+			require.Equal(t, live, settle(), "after %d faults", i+1)
 		}
 	}
-	assert.Equal(t, live, s.settle())
+	assert.Equal(t, live, settle())
 	assert.Positive(t, fetched.Load())
 	t.Logf("no object was lost, and %d fetched artifacts were whole, through: %v", fetched.Load(), caused)
 }

@@ -141,10 +141,12 @@ func (c *Cluster) StartFlux(t fixture.T) {
 }
 
 // StartHelmController installs the HelmRelease CRD, and starts helm-controller.
-func (c *Cluster) StartHelmController(t fixture.T) {
+func (c *Cluster) StartHelmController(t fixture.T) *Process {
 	t.Helper()
 	c.InstallCRDs(t, "helm-crds")
-	c.Run(NewProcess(t, filepath.Join(fixture.Tool(t, "flux"), "helm-controller"), "--metrics-addr=0", "--health-addr="+FreeAddress(t), "--max-retry-delay=2s"))
+	process := NewProcess(t, filepath.Join(fixture.Tool(t, "flux"), "helm-controller"), "--metrics-addr=0", "--health-addr="+FreeAddress(t), "--max-retry-delay=2s")
+	c.Run(process)
+	return process
 }
 
 // Run starts a process as an administrator of the cluster.
