@@ -14,6 +14,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 	"github.com/patchset-dev/patchset/internal/input/project"
@@ -291,7 +292,7 @@ func (o *overlay) buildOriginal(ctx context.Context, root tree.Entry, dir string
 
 // buildFlux builds a spec with Flux's own generator. It leaves out buildMetadata, which only records the files' names.
 func (o *overlay) buildFlux(ctx context.Context, root tree.Entry, spec *node.Node) ([]*manifest.Object, error) {
-	built, err := kustomize.BuildFlux(ctx, root, spec.With("buildMetadata", nil), o.buildOptions(), limit.NewUsage())
+	built, err := kustomize.BuildFlux(ctx, root, spec.With("buildMetadata", nil), o.buildOptions(), child.Call{Usage: limit.NewUsage()})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 	"github.com/patchset-dev/patchset/internal/input/project"
@@ -144,7 +145,8 @@ func (g *graph) build(ctx context.Context, root tree.Entry, spec *node.Node) bui
 		spec = spec.With(field, nil)
 	}
 	return cached(&g.builds, root.CacheKey()+spec.Fingerprint(), func() (b build) {
-		b.FluxBuild, b.err = kustomize.BuildFlux(ctx, root, spec, kustomize.Options{AllowRemoteBases: g.AllowRemoteBases}, limit.NewUsage())
+		b.FluxBuild, b.err = kustomize.BuildFlux(ctx, root, spec, kustomize.Options{AllowRemoteBases: g.AllowRemoteBases},
+			child.Call{Usage: limit.NewUsage(), Pool: g.children})
 		for _, file := range b.Files {
 			b.realPaths = append(b.realPaths, history.RealPath(file))
 		}

@@ -62,7 +62,7 @@ type fluxRequest struct {
 
 // BuildFlux builds the spec of a Flux Kustomization with Flux's own generator, and writes no file. The root is that of
 // its source, from tree.Open. Options.AsSaved is implied.
-func BuildFlux(ctx context.Context, root tree.Entry, spec *node.Node, options Options, usage *limit.Usage) (FluxBuild, error) {
+func BuildFlux(ctx context.Context, root tree.Entry, spec *node.Node, options Options, call child.Call) (FluxBuild, error) {
 	dir := FluxPath(root, spec)
 	address, err := dir.Address()
 	if err != nil {
@@ -70,7 +70,7 @@ func BuildFlux(ctx context.Context, root tree.Entry, spec *node.Node, options Op
 	}
 	options.AsSaved = true
 	text, _ := spec.MarshalJSON() // every node has a JSON form
-	call := child.Call{Subject: dir.Name + ": kustomize", MostBytes: math.MaxInt64, Usage: usage}
+	call.Subject, call.MostBytes = dir.Name+": kustomize", math.MaxInt64
 	return fluxTask.Ask(ctx, call, fluxRequest{Build: request{options, address}, Spec: text})
 }
 

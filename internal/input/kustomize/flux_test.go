@@ -13,6 +13,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
@@ -25,7 +26,7 @@ func buildFlux(t *testing.T, dir, spec string) (kustomize.FluxBuild, error) {
 	require.NoError(t, err)
 	parsed, err := node.Parse(spec, diag.Position{Line: 1}, limit.NewUsage())
 	require.NoError(t, err)
-	return kustomize.BuildFlux(t.Context(), root, parsed.Root, kustomize.Options{}, limit.NewUsage())
+	return kustomize.BuildFlux(t.Context(), root, parsed.Root, kustomize.Options{}, child.Call{Usage: limit.NewUsage()})
 }
 
 func TestFluxEditsThePathsOwnKustomization(t *testing.T) {
