@@ -238,7 +238,7 @@ func (o *overlay) addFluxSource(ctx context.Context, k fluxKustomization, top st
 		}
 		missing = fmt.Errorf("%w; give its directory as INPUT", missing)
 	}
-	o.roots, o.taken = append(o.roots, sourceRoot{top, k.sourceRef()}), append(o.taken, name)
+	o.roots, o.taken = append(o.roots, sourceRoot{dir: top, ref: k.sourceRef()}), append(o.taken, name)
 	return root, top, missing
 }
 

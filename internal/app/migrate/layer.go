@@ -88,6 +88,8 @@ func (l layer) isRemote(reference string) bool {
 	return !isLocal && remoteStart.MatchString(reference)
 }
 
+func (l layer) isRemotePatch(patch *node.Node) bool { return l.isRemote(patch.Get("path").Value()) }
+
 // references returns the entries of resources, bases and components.
 func (l layer) references() []string {
 	return slices.Concat(l.field("resources").Strings(), l.field("bases").Strings(), l.field("components").Strings())
@@ -133,9 +135,10 @@ func (l layer) anyLayer(test func(layer) bool) bool {
 	return false
 }
 
-// fetches reports whether the kustomization has remote resources or charts. A PatchSet cannot build such a one.
+// fetches reports whether the kustomization has remote resources, remote patches or charts. A PatchSet cannot build such a one.
 func (l layer) fetches() bool {
-	return len(l.field("helmCharts").Elements()) > 0 || slices.ContainsFunc(l.references(), l.isRemote)
+	return len(l.field("helmCharts").Elements()) > 0 || slices.ContainsFunc(l.references(), l.isRemote) ||
+		slices.ContainsFunc(l.field("patches").Elements(), l.isRemotePatch)
 }
 
 // includes reports whether a file is among the kustomization's resources, at any depth.

@@ -14,6 +14,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/render"
+	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 )
 
 // overlay collects what is to become one PatchSet: the locations that it will read, and the kustomizations whose
@@ -103,12 +104,34 @@ func (o *overlay) addKustomization(ctx context.Context, l layer, above ancestry)
 		}
 		components = append(components, node.NewString(relativePath(dir, realPath(path))))
 	}
-	o.layers = append(o.layers, l)
+	patches, err := o.fetchPatches(ctx, l)
+	if err != nil {
+		return err
+	}
+	o.layers = append(o.layers, l.with("patches", patches))
 	if l.fetches() {
-		o.overrides[dir] = node.NewMap().With("resources", node.NewList(resources...)).With("bases", node.NewList()).
+		o.overrides[dir] = node.NewMap().With("patches", patches).With("resources", node.NewList(resources...)).With("bases", node.NewList()).
 			With("helmCharts", node.NewList()).With("components", node.NewList(components...))
 	}
 	return nil
+}
+
+// fetchPatches returns a kustomization's patches, with the text of each that a URL names. A PatchSet's cannot be remote.
+func (o *overlay) fetchPatches(ctx context.Context, l layer) (*node.Node, error) {
+	patches := slices.Clone(l.field("patches").Elements())
+	for i, patch := range patches {
+		if !l.isRemotePatch(patch) {
+			continue
+		}
+		address := patch.Get("path").Value()
+		text, err := o.fetcher.Download(ctx, address)
+		if err != nil {
+			return nil, err
+		}
+		patches[i] = patch.With("path", nil).With("patch", node.NewString(string(text)))
+		o.remarks = append(o.remarks, "copied the patch at "+download.Redact(address))
+	}
+	return node.NewList(patches...), nil
 }
 
 // addResource adds an entry of resources, and returns the local path that kustomize can read in its place.
@@ -179,7 +202,7 @@ func (o *overlay) addEdited(ctx context.Context, dir string, edits *node.Node) (
 		components = append(components, node.NewString(relativePath(realPath(dir), realPath(path))))
 	}
 	if override := o.overrides[realPath(dir)]; override != nil {
-		o.overrides[realPath(dir)] = override.Appending("components", components...)
+		o.overrides[realPath(dir)] = override.Appending("components", components...).Appending("patches", edits.Get("patches").Elements()...)
 	}
 	o.layers = append(o.layers, layer{dir, edits.With("images", afterRenaming(edits.Get("images"), own.field("images")))})
 	return nil

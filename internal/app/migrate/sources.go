@@ -40,6 +40,8 @@ type sources struct {
 type sourceRoot struct {
 	dir string
 	ref *node.Node
+	// chart is the subdirectory of a HelmChart that has the chart. A location need not name it.
+	chart string
 }
 
 // location returns a path on disk as the PatchSet must write it.
@@ -47,7 +49,7 @@ func (s *sources) location(path string) *node.Node {
 	for _, root := range slices.Backward(s.roots) {
 		if relative := relativePath(root.dir, path); filepath.IsLocal(relative) {
 			location := node.NewMap().With("sourceRef", root.ref)
-			if relative != "." {
+			if relative != "." && relative != root.chart {
 				location = location.With("path", node.NewString(relative))
 			}
 			return location
@@ -105,13 +107,15 @@ func (s *sources) pinGit(ctx context.Context, address, revision string) (string,
 	pin := node.StringMap(map[string]string{"commit": commit})
 	if isTag {
 		pin = node.StringMap(map[string]string{"tag": name})
+	} else if name != "" { // Flux takes the commit, and Renovate follows the branch
+		pin = pin.With("branch", node.NewString(name))
 	}
 	if pinned := pin.Fields[0].Value.Value(); !strings.HasPrefix(pinned, revision) {
 		s.remarks = append(s.remarks, fmt.Sprintf("pinned %s of %s to %s", revision, address, pinned))
 	}
 	spec := node.StringMap(map[string]string{"url": address}).With("ref", node.Flow(pin))
 	ref := s.declare(sourcev1.GitRepositoryKind, strings.TrimSuffix(path.Base(address), ".git"), spec)
-	s.roots, s.urls = append(s.roots, sourceRoot{content.Dir, ref}), append(s.urls, address)
+	s.roots, s.urls = append(s.roots, sourceRoot{dir: content.Dir, ref: ref}), append(s.urls, address)
 	return content.Dir, nil
 }
 
@@ -159,7 +163,7 @@ func (s *sources) pinChart(ctx context.Context, repository, name, version string
 		return "", err
 	}
 	dir, err := chartIn(content.Dir)
-	if err != nil || s.has(dir) {
+	if err != nil || s.has(content.Dir) {
 		return dir, err
 	}
 	tag, _, _ := strings.Cut(content.Revision, "@")
@@ -169,7 +173,7 @@ func (s *sources) pinChart(ctx context.Context, repository, name, version string
 	}
 	repositoryRef := s.declare(sourcev1.HelmRepositoryKind, path.Base(name), spec)
 	ref := s.declare(sourcev1.HelmChartKind, path.Base(name), node.StringMap(map[string]string{"chart": name, "version": pinned}).With("sourceRef", repositoryRef))
-	s.roots, s.urls = append(s.roots, sourceRoot{dir, ref}), append(s.urls, chart.URL())
+	s.roots, s.urls = append(s.roots, sourceRoot{dir: content.Dir, ref: ref, chart: filepath.Base(dir)}), append(s.urls, chart.URL())
 	return dir, nil
 }
 
