@@ -78,7 +78,7 @@ func TestInitGivesHelmChartsTheirValuesInKustomizesOrder(t *testing.T) {
 		"valuesInline: {replicaCount: 4}, additionalValuesFiles: [v.yaml]":        5,
 	} {
 		command := patchset(t, fixture.Files{
-			"v.yaml": "replicaCount: 5\n", "settings.yaml": fixture.ConfigMap("settings", "local"),
+			"v.yaml": "replicaCount: 5\n", "settings.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: null}}",
 			"kustomization.yaml": "namespace: lamps\nresources: [settings.yaml]\n" +
 				"helmCharts: [{name: lantern, releaseName: porch, version: 1.x, repo: '" + index.URL + "', " + fields + "}]\n",
 		})
@@ -122,12 +122,17 @@ spec:
 }
 
 func TestInitWritesNothingForARemoteThatItCannotPin(t *testing.T) {
-	files, repository := fixture.NewFileServer(t), fixture.NewRepository(t, fixture.Files{"a.yaml": fixture.ConfigMap("a", "b")})
+	files, own := fixture.NewFileServer(t), fixture.Files{"own.txt": "hunter0"}.Write(t)
+	repository := fixture.NewRepository(t, fixture.Files{
+		"kustomization.yaml": "resources: [" + files.Put("/a.yaml", []byte(fixture.ConfigMap("a", "b"))) + "]\n" +
+			"configMapGenerator: [{name: b, files: [b=" + filepath.Join(own, "own.txt") + "]}]\n",
+	})
 	for resource, want := range map[string]string{
-		files.URL + "/absent.yaml":                                         "404",
-		files.Put("/page.yaml", []byte("<html>")):                          "does not serve YAML objects",
-		repository.URL + "?ref=mian":                                       `did you mean "main"`,
-		repository.URL + "//../up":                                         "leads out of",
+		files.URL + "/absent.yaml":                "404",
+		files.Put("/page.yaml", []byte("<html>")): "does not serve YAML objects",
+		repository.URL + "?ref=mian":              `did you mean "main"`,
+		repository.URL:                            "names a file outside it",
+		repository.URL + "//../up":                "leads out of",
 		strings.Replace(files.URL, "://", "://me:hunter0@", 1) + "/a.yaml": "has credentials in it",
 	} {
 		command := patchset(t, fixture.Files{"kustomization.yaml": "resources: ['" + resource + "']\n"})

@@ -63,7 +63,7 @@ func (o *overlay) migrate(ctx context.Context, original Original, from Origin) (
 	m.Left = slices.Compact(m.Left)
 	m.File = File{Path: o.file, Text: o.withSources(o.text(m.spec) + m.comments())}
 	m.Result = o.drafter.Render(ctx, m.File.Text)
-	m.Applied = m.Result.Output
+	m.Original.Objects, m.Applied = withoutEmptyAnnotations(original.Objects), withoutEmptyAnnotations(m.Result.Output)
 	return m.Migration, nil
 }
 

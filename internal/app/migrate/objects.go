@@ -3,6 +3,7 @@ package migrate
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -69,4 +70,22 @@ var errStays = errors.New("it stays as it is")
 
 func stays(object *manifest.Object, err error) Migration {
 	return Migration{Remarks: []string{fmt.Sprintf("%s in %s: %v", object.Name, object.Start.File, err)}}
+}
+
+// withoutEmptyAnnotations drops an empty annotations field, as kustomize does. To Kubernetes it makes no difference.
+func withoutEmptyAnnotations(objects []*manifest.Object) []*manifest.Object {
+	objects = slices.Clone(objects)
+	for i, object := range objects {
+		if len(object.Annotations.Entries()) > 0 {
+			continue
+		}
+		root, err := object.Root(limit.NewUsage())
+		if err != nil || root.Get("metadata", "annotations") == nil {
+			continue
+		}
+		if bare, err := manifest.NewObject(root.With("metadata", root.Get("metadata").With("annotations", nil)), object.Start); err == nil {
+			objects[i] = bare
+		}
+	}
+	return objects
 }

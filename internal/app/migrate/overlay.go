@@ -81,6 +81,9 @@ func (o *overlay) addKustomization(ctx context.Context, l layer, above ancestry)
 	if slices.Contains(above.dirs, dir) {
 		return fmt.Errorf("the kustomization in %s includes itself", l.dir)
 	}
+	if err := o.checkConfined(l); err != nil {
+		return err
+	}
 	above = ancestry{append(slices.Clip(above.dirs), dir), cmp.Or(l.field("namespace").Value(), above.namespace)}
 	var resources, components []*node.Node
 	for _, reference := range slices.Concat(l.field("resources").Strings(), l.field("bases").Strings()) {
@@ -112,6 +115,20 @@ func (o *overlay) addKustomization(ctx context.Context, l layer, above ancestry)
 	if l.fetches() {
 		o.overrides[dir] = node.NewMap().With("patches", patches).With("resources", node.NewList(resources...)).With("bases", node.NewList()).
 			With("helmCharts", node.NewList()).With("components", node.NewList(components...))
+	}
+	return nil
+}
+
+// checkConfined fails if a kustomization of a source names a file outside that source, which init would otherwise read.
+func (o *overlay) checkConfined(l layer) error {
+	source := o.location(l.dir).Get("sourceRef")
+	isOutside := func(value *node.Node) bool {
+		reference := value.Value()
+		path, exists := l.local(reference[strings.Index(reference, "=")+1:]) // a generator's file may have a key
+		return value.Is(node.String) && exists && o.location(path).Get("sourceRef") == nil
+	}
+	if source != nil && l.with("helmCharts", nil).with("commonAnnotations", nil).root.Any(isOutside) {
+		return fmt.Errorf("a kustomization in the source %s names a file outside it", source.Get("name").Value())
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ type sourceRoot struct {
 // location returns a path on disk as the PatchSet must write it.
 func (s *sources) location(path string) *node.Node {
 	for _, root := range slices.Backward(s.roots) {
-		if relative := relativePath(root.dir, path); filepath.IsLocal(relative) {
+		if relative := relativePath(realPath(root.dir), realPath(path)); filepath.IsLocal(relative) {
 			location := node.NewMap().With("sourceRef", root.ref)
 			if relative != "." && relative != root.chart {
 				location = location.With("path", node.NewString(relative))
