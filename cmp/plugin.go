@@ -15,7 +15,9 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/render"
+	"github.com/patchset-dev/patchset/internal/engine/schema"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 	"github.com/patchset-dev/patchset/internal/input/project"
@@ -72,7 +74,7 @@ func (a Application) Generate(ctx context.Context, schemas []string) (*pipeline.
 		},
 	}
 	request := sources.Request()
-	request.Destination = render.ArgoCD
+	request.Destination, request.Discover = render.ArgoCD, a.destinationCluster
 	if given.strict {
 		request.Strict = new(true)
 	}
@@ -80,6 +82,18 @@ func (a Application) Generate(ctx context.Context, schemas []string) (*pipeline.
 		request.Schemas = append(request.Schemas, tree.Local(path))
 	}
 	return pipeline.Run(ctx, request)
+}
+
+// destinationCluster returns what Argo CD knows of the Application's cluster.
+func (a Application) destinationCluster(context.Context, string) (plan.Capabilities, error) {
+	cluster := plan.Capabilities{KubeVersion: a.Env["KUBE_VERSION"]}
+	if a.Env["KUBE_API_VERSIONS"] == "" {
+		return cluster, nil
+	}
+	// Argo CD leaves out the kinds that it does not watch, some of Kubernetes' own among them.
+	minor, err := plan.KubeMinor(cmp.Or(cluster.KubeVersion, v1alpha1.DefaultKubeVersion))
+	cluster.APIs = append(strings.Split(a.Env["KUBE_API_VERSIONS"], ","), schema.ServedByDefault(minor)...)
+	return cluster, err
 }
 
 func (a Application) read(name string) (checkout string, read *project.Project, err error) {

@@ -46,7 +46,7 @@ type PatchSetList struct {
 
 // PatchSetSpec names the manifests and says how to change them.
 //
-// +kubebuilder:validation:XValidation:rule="!has(self.helm) || !has(self.ignore)",message="ignore is for plain directories; a chart has its .helmignore"
+// +kubebuilder:validation:XValidation:rule="!has(self.helm) || !has(self.helm.__namespace__) || !has(self.ignore)",message="ignore is for plain directories; a chart has its .helmignore"
 type PatchSetSpec struct {
 	Location `json:",inline"`
 

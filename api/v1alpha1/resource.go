@@ -6,6 +6,7 @@ package v1alpha1
 // +kubebuilder:validation:XValidation:rule="has(self.url) == has(self.digest)",message="url and digest go together: a url is always pinned"
 // +kubebuilder:validation:XValidation:rule="!has(self.objects) || !(has(self.path) || has(self.ignore) || has(self.configMap))",message="objects goes with none of path, ignore and configMap"
 // +kubebuilder:validation:XValidation:rule="!has(self.helm) || !(has(self.objects) || has(self.ignore) || has(self.configMap))",message="helm goes with none of objects, ignore and configMap"
+// +kubebuilder:validation:XValidation:rule="!has(self.helm) || has(self.helm.__namespace__)",message="helm.namespace is required"
 type Resource struct {
 	// SourceRef names the Flux source that holds the files.
 	// +optional

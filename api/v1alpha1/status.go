@@ -92,6 +92,11 @@ type PatchSetStatus struct {
 	// +optional
 	ClusterSchemaGroups []string `json:"clusterSchemaGroups,omitempty"`
 
+	// Charts says what each chart of the artifact was templated for. A change to an answer of the cluster is a new render.
+	// +kubebuilder:validation:MaxItems=200
+	// +optional
+	Charts []ChartStatus `json:"charts,omitempty"`
+
 	// Patches says what the patches, and after them the built-in steps, did to the artifact. It has
 	// the first 100.
 	// +kubebuilder:validation:MaxItems=100
@@ -132,6 +137,31 @@ type SourceStatus struct {
 
 	// Digest is the checksum of what was fetched.
 	Digest string `json:"digest"`
+}
+
+// ChartStatus says what a chart was told about its cluster.
+type ChartStatus struct {
+	// Release is the NAMESPACE/NAME of the chart's release, or else names its HelmRelease.
+	Release string `json:"release"`
+
+	// KubeVersion is the version of Kubernetes that the chart saw.
+	KubeVersion string `json:"kubeVersion"`
+
+	// Discovered is true if a cluster gave the version and the APIs.
+	// +optional
+	Discovered bool `json:"discovered,omitempty"`
+
+	// APIVersions has the answer for each API that the chart asked about.
+	// +optional
+	APIVersions map[string]bool `json:"apiVersions,omitempty"`
+
+	// ReadsAllAPIs is true if the chart may depend on other APIs too.
+	// +optional
+	ReadsAllAPIs bool `json:"readsAllAPIs,omitempty"`
+
+	// OwnCRDs are the CRDs that the chart's templates brought to the cluster. The chart does not see their APIs.
+	// +optional
+	OwnCRDs []string `json:"ownCRDs,omitempty"`
 }
 
 // PatchStatus says what a patch did.

@@ -271,14 +271,15 @@ spec:
                   apiVersions:
                     description: |-
                       APIVersions are further APIs that the chart sees as served: GROUP/VERSION for all its kinds, or
-                      GROUP/VERSION/KIND for one.
+                      GROUP/VERSION/KIND for one. Where no cluster is asked, even an empty list says that all others are absent.
                     items:
                       type: string
                     type: array
                   hooks:
                     description: |-
                       Hooks says what becomes of install and upgrade hooks, since no Helm release runs them. Keep outputs
-                      them as they are, and Drop leaves them out. The default is Fail. Other hooks are never output.
+                      them as they are, and Drop leaves them out. The default is Fail. Under Argo CD it is Keep, and delete
+                      hooks are output too.
                     enum:
                     - Fail
                     - Keep
@@ -287,7 +288,7 @@ spec:
                   kubeVersion:
                     description: |-
                       KubeVersion is the version of Kubernetes that the chart sees, with the APIs that it serves by
-                      default. The default is 1.34.0.
+                      default. Without it the cluster is asked for both, and where there is none the version is 1.34.0.
                     type: string
                   lookup:
                     description: Lookup says what happens when a template calls lookup,
@@ -385,10 +386,15 @@ spec:
                         rule: has(self.url) == has(self.digest)
                     maxItems: 20
                     type: array
-                required:
-                - namespace
                 type: object
                 x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: namespace is required, unless helm has only kubeVersion
+                    and apiVersions
+                  rule: has(self.__namespace__) || (has(self.kubeVersion) || has(self.apiVersions))
+                    && !(has(self.releaseName) || has(self.valuesFiles) || has(self.valuesFrom)
+                    || has(self.values) || has(self.skipCRDs) || has(self.hooks) ||
+                    has(self.lookup))
               helmReleases:
                 description: |-
                   HelmReleases picks the Flux HelmReleases of the input to patch inside. Their charts' objects get the
@@ -1919,14 +1925,15 @@ spec:
                         apiVersions:
                           description: |-
                             APIVersions are further APIs that the chart sees as served: GROUP/VERSION for all its kinds, or
-                            GROUP/VERSION/KIND for one.
+                            GROUP/VERSION/KIND for one. Where no cluster is asked, even an empty list says that all others are absent.
                           items:
                             type: string
                           type: array
                         hooks:
                           description: |-
                             Hooks says what becomes of install and upgrade hooks, since no Helm release runs them. Keep outputs
-                            them as they are, and Drop leaves them out. The default is Fail. Other hooks are never output.
+                            them as they are, and Drop leaves them out. The default is Fail. Under Argo CD it is Keep, and delete
+                            hooks are output too.
                           enum:
                           - Fail
                           - Keep
@@ -1935,7 +1942,7 @@ spec:
                         kubeVersion:
                           description: |-
                             KubeVersion is the version of Kubernetes that the chart sees, with the APIs that it serves by
-                            default. The default is 1.34.0.
+                            default. Without it the cluster is asked for both, and where there is none the version is 1.34.0.
                           type: string
                         lookup:
                           description: Lookup says what happens when a template calls
@@ -2035,10 +2042,15 @@ spec:
                               rule: has(self.url) == has(self.digest)
                           maxItems: 20
                           type: array
-                      required:
-                      - namespace
                       type: object
                       x-kubernetes-map-type: atomic
+                      x-kubernetes-validations:
+                      - message: namespace is required, unless helm has only kubeVersion
+                          and apiVersions
+                        rule: has(self.__namespace__) || (has(self.kubeVersion) ||
+                          has(self.apiVersions)) && !(has(self.releaseName) || has(self.valuesFiles)
+                          || has(self.valuesFrom) || has(self.values) || has(self.skipCRDs)
+                          || has(self.hooks) || has(self.lookup))
                     ignore:
                       description: Ignore leaves files of a plain directory out, in
                         .sourceignore syntax, relative to path.
@@ -2108,6 +2120,8 @@ spec:
                   - message: helm goes with none of objects, ignore and configMap
                     rule: '!has(self.helm) || !(has(self.objects) || has(self.ignore)
                       || has(self.configMap))'
+                  - message: helm.namespace is required
+                    rule: '!has(self.helm) || has(self.helm.__namespace__)'
                 maxItems: 100
                 type: array
               restartOnConfigChange:
@@ -2514,7 +2528,7 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: ignore is for plain directories; a chart has its .helmignore
-              rule: '!has(self.helm) || !has(self.ignore)'
+              rule: '!has(self.helm) || !has(self.helm.__namespace__) || !has(self.ignore)'
             - message: 'exactly one of sourceRef and url is required: an object in
                 a cluster has no file that a path could be relative to'
               rule: has(self.sourceRef) != has(self.url)
@@ -2573,6 +2587,46 @@ spec:
                 - revision
                 - url
                 type: object
+              charts:
+                description: Charts says what each chart of the artifact was templated
+                  for. A change to an answer of the cluster is a new render.
+                items:
+                  description: ChartStatus says what a chart was told about its cluster.
+                  properties:
+                    apiVersions:
+                      additionalProperties:
+                        type: boolean
+                      description: APIVersions has the answer for each API that the
+                        chart asked about.
+                      type: object
+                    discovered:
+                      description: Discovered is true if a cluster gave the version
+                        and the APIs.
+                      type: boolean
+                    kubeVersion:
+                      description: KubeVersion is the version of Kubernetes that the
+                        chart saw.
+                      type: string
+                    ownCRDs:
+                      description: OwnCRDs are the CRDs that the chart's templates
+                        brought to the cluster. The chart does not see their APIs.
+                      items:
+                        type: string
+                      type: array
+                    readsAllAPIs:
+                      description: ReadsAllAPIs is true if the chart may depend on
+                        other APIs too.
+                      type: boolean
+                    release:
+                      description: Release is the NAMESPACE/NAME of the chart's release,
+                        or else names its HelmRelease.
+                      type: string
+                  required:
+                  - kubeVersion
+                  - release
+                  type: object
+                maxItems: 200
+                type: array
               clusterSchemaGroups:
                 description: |-
                   ClusterSchemaGroups are the API groups in which a CRD was looked up in the cluster. A change to

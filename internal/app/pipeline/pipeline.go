@@ -7,6 +7,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/temporary"
@@ -18,6 +19,8 @@ type Result struct {
 	*pack.Packed
 	// Libraries has the identity of each file that was read as a library.
 	Libraries []string
+	// Charts says what each chart was templated for, even if the render failed.
+	Charts []plan.ChartRun
 	// Usage is what the run has spent of its limits.
 	Usage *limit.Usage
 	// LoadTime is the part of the run that went to reading and templating.
@@ -36,7 +39,7 @@ func Run(ctx context.Context, request load.Request) (*Result, error) {
 	if err := machineFailure(ctx, job.Problems); err != nil {
 		return nil, err
 	}
-	result := &Result{Libraries: job.Libraries, Usage: job.Usage, LoadTime: time.Since(start)}
+	result := &Result{Libraries: job.Libraries, Charts: job.Charts, Usage: job.Usage, LoadTime: time.Since(start)}
 	rendered := render.Render(ctx, job)
 	rendered.Fail(releases.Verify(ctx, rendered.PostRenderers))
 	result.Packed = pack.Result(rendered)

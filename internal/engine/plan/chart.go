@@ -7,23 +7,27 @@ import (
 	"regexp"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
-	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
 // Release is the settings of a chart, except for its values.
 type Release struct {
 	Name, Namespace, KubeVersion string
 	KubeMinor                    int
-	// APIs are served beside Kubernetes' own, as GROUP/VERSION or GROUP/VERSION/KIND.
-	APIs  []string
-	Hooks v1alpha1.Policy
+	// Discovered is all that a cluster says it serves. If it is nil, the version's default APIs take its place.
+	Discovered []string
+	// APIs are served beside those, as GROUP/VERSION for all kinds or GROUP/VERSION/KIND.
+	APIs []string
+	// APIsAreKnown is true if a cluster or the user has said which APIs there are.
+	APIsAreKnown bool
+	Hooks        v1alpha1.Policy
+	// RunsDeleteHooks is true if whoever applies the objects does.
+	RunsDeleteHooks bool
 }
 
 // Chart is what a render must know of an input that a chart gave.
@@ -47,11 +51,9 @@ type Chart struct {
 var apiName = regexp.MustCompile(`^(v1|[a-z0-9.-]+/[a-z0-9-]+)(/[A-Z]\w*)?$`)
 
 // CompileRelease checks a helm field. The release is named after the PatchSet, unless it has a name.
+// What it knows of its cluster is left to the caller.
 func CompileRelease(spec *v1alpha1.Helm, origin definition.Origin, patchSetName string) (Release, error) {
-	release := Release{
-		Name: cmp.Or(spec.ReleaseName, patchSetName), Namespace: spec.Namespace, KubeVersion: cmp.Or(spec.KubeVersion, v1alpha1.DefaultKubeVersion),
-		APIs: spec.APIVersions, Hooks: cmp.Or(spec.Hooks, v1alpha1.PolicyFail),
-	}
+	release := Release{Name: cmp.Or(spec.ReleaseName, patchSetName), Namespace: spec.Namespace, Hooks: cmp.Or(spec.Hooks, v1alpha1.PolicyFail)}
 	var problems diag.List
 	check := func(field string, err error) {
 		problems = append(problems, settingProblems(origin.Field(field).Position, "helm."+field, err)...)
@@ -65,16 +67,7 @@ func CompileRelease(spec *v1alpha1.Helm, origin definition.Origin, patchSetName 
 	if len(release.Name) > longestName || len(validation.IsDNS1123Subdomain(release.Name)) > 0 {
 		check("releaseName", fmt.Errorf("%q cannot name a release; give one of up to %d lower-case letters, digits and dashes", release.Name, longestName))
 	}
-	if parsed, err := version.ParseGeneric(release.KubeVersion); err == nil && parsed.Major() == 1 && parsed.Minor() >= schema.OldestMinor {
-		release.KubeMinor = int(parsed.Minor())
-	} else {
-		check("kubeVersion", fmt.Errorf("%q is not a version of Kubernetes from 1.%d on, such as %s", release.KubeVersion, schema.OldestMinor, v1alpha1.DefaultKubeVersion))
-	}
-	for _, each := range spec.APIVersions {
-		if !apiName.MatchString(each) {
-			check("apiVersions", fmt.Errorf("%q is neither GROUP/VERSION nor GROUP/VERSION/KIND", each))
-		}
-	}
+	problems = append(problems, checkCapabilities(spec, origin)...)
 	check("hooks", oneOf(spec.Hooks, v1alpha1.PolicyFail, v1alpha1.PolicyKeep, v1alpha1.PolicyDrop))
 	check("lookup", oneOf(spec.Lookup, v1alpha1.PolicyWarn, v1alpha1.PolicyIgnore))
 	return release, problems.Err()

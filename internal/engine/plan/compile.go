@@ -44,6 +44,7 @@ func (c Compiler) Part() Part {
 	c.addImages(&part)
 	part.RestartOnConfigChange = c.statedIf(spec.RestartOnConfigChange, "restartOnConfigChange")
 	c.addPodSecurity(&part)
+	c.addCapabilities(&part)
 	return part
 }
 

@@ -19,7 +19,15 @@ func isForAllObjects(field string) bool {
 
 // MayBeLibrary reports whether a spec has only fields that a library may have.
 func MayBeLibrary(spec *node.Node) bool {
-	return !slices.ContainsFunc(spec.Names(), func(field string) bool { return !isForPatches(field) && !isForAllObjects(field) })
+	return !slices.ContainsFunc(spec.Entries(), func(field node.Field) bool {
+		return !isForPatches(field.Name) && !isForAllObjects(field.Name) && !describesCluster(field)
+	})
+}
+
+// describesCluster is true for a helm field that makes no chart of the main source.
+func describesCluster(field node.Field) bool {
+	names := field.Value.Names()
+	return field.Name == "helm" && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return name != "kubeVersion" && name != "apiVersions" })
 }
 
 // CheckLibrary returns an error for each field of a PatchSet document that a library may not have.
@@ -29,7 +37,7 @@ func CheckLibrary(library *definition.Definition, document node.Parsed, restrict
 		at := library.SpecOrigin().Field(name).Position
 		switch {
 		case isForPatches(name):
-		case !isForAllObjects(name):
+		case !isForAllObjects(name) && !describesCluster(document.Root.Get("spec").Field(name)):
 			problems = append(problems, diag.Errorf(at, "a library may not set %s", name).
 				WithHint("set it in the PatchSet that reads the library"))
 		case restricted:

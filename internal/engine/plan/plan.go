@@ -33,6 +33,9 @@ type Part struct {
 	RestartOnConfigChange *diag.Position
 	PodSecurity           *PodSecurity
 	Problems              diag.List
+	// Capabilities are stated for all charts. Charts has an entry for each that was templated.
+	Capabilities Capabilities
+	Charts       []ChartRun
 	// Definitions are the PatchSet and the libraries that the part comes from.
 	Definitions []*definition.Definition
 }
@@ -50,6 +53,7 @@ func (p *Part) Join(later Part) {
 	p.Problems = append(p.Problems, later.Problems...)
 	p.Definitions = append(p.Definitions, later.Definitions...)
 	p.PodSecurity = p.PodSecurity.join(later.PodSecurity)
+	p.Capabilities, p.Charts = later.Capabilities.Over(p.Capabilities), append(p.Charts, later.Charts...)
 	p.RestartOnConfigChange = cmp.Or(later.RestartOnConfigChange, p.RestartOnConfigChange)
 }
 

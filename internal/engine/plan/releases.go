@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"cmp"
-
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -29,8 +27,6 @@ func (c Compiler) helmReleases() (*HelmReleases, diag.List) {
 }
 
 // CompileHelmRelease returns the settings that a HelmRelease's chart is templated with.
-func CompileHelmRelease(of *release.Release, patchSet *definition.Definition) (Release, error) {
-	stated := cmp.Or(patchSet.Spec.Helm, &v1alpha1.Helm{})
-	spec := &v1alpha1.Helm{Namespace: of.ReleaseNamespace, ReleaseName: of.ReleaseName, KubeVersion: stated.KubeVersion, APIVersions: stated.APIVersions}
-	return CompileRelease(spec, definition.Origin{Position: of.Start}, "")
+func CompileHelmRelease(of *release.Release) (Release, error) {
+	return CompileRelease(&v1alpha1.Helm{Namespace: of.ReleaseNamespace, ReleaseName: of.ReleaseName}, definition.Origin{Position: of.Start}, "")
 }

@@ -22,7 +22,7 @@ func (t *templater) newCapabilities() (*common.Capabilities, error) {
 		return nil, err
 	}
 	if wanted := t.loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version.String()) {
-		return nil, fmt.Errorf("the chart is for Kubernetes %s, and not %s; set helm.kubeVersion to the cluster's", wanted, t.Release.KubeVersion)
+		return nil, fmt.Errorf("the chart is for Kubernetes %s, and not %s; if the cluster has another version, set helm.kubeVersion to that", wanted, t.Release.KubeVersion)
 	}
 	capabilities := &common.Capabilities{KubeVersion: *version, APIVersions: t.apiVersions()}
 	capabilities.HelmVersion.Version = common.DefaultCapabilities.HelmVersion.Version // the rest says how this program was built
@@ -32,7 +32,10 @@ func (t *templater) newCapabilities() (*common.Capabilities, error) {
 // apiVersions has each GROUP/VERSION/KIND, and each GROUP/VERSION.
 func (t *templater) apiVersions() []string {
 	texts := t.texts()
-	all := slices.Concat(schema.ServedByDefault(t.Release.KubeMinor), t.Release.APIs)
+	all := slices.Concat(t.Release.Discovered, t.Release.APIs)
+	if t.Release.Discovered == nil {
+		all = append(all, schema.ServedByDefault(t.Release.KubeMinor)...)
+	}
 	for _, api := range t.Release.APIs {
 		all = append(all, kindsOf(api, texts)...)
 	}

@@ -43,6 +43,7 @@ func (t *templater) documents(files map[string]string) (documents []manifest.Fil
 		if isOutput || hook.Unknown != "" {
 			hooks = append(hooks, hook)
 		}
+		isOutput = isOutput || t.Release.RunsDeleteHooks && slices.ContainsFunc(events, func(event string) bool { return strings.HasSuffix(event, "-delete") })
 		if isOutput && t.Release.Hooks != v1alpha1.PolicyDrop {
 			documents = append(documents, t.document(each.Path, each.Manifest))
 		}

@@ -47,8 +47,8 @@ type Request struct {
 
 // Key is the same for two requests that give the same result.
 func (r Request) Key() string {
-	return fmt.Sprintf("%q %s %#v %q %q %x", r.Chart.Name, r.Chart.Digest, r.Release, r.LiteralNames, r.RespelledVersions,
-		sha256.Sum256(fmt.Appendf(nil, "%q", r.Values)))
+	return fmt.Sprintf("%q %s %q %q %x", r.Chart.Name, r.Chart.Digest, r.LiteralNames, r.RespelledVersions,
+		sha256.Sum256(fmt.Appendf(nil, "%#v %q", r.Release, r.Values)))
 }
 
 // Result is what a chart gives.
@@ -66,7 +66,8 @@ type Result struct {
 	Notes         diag.List
 	ValueProblems []ValueProblem
 	// Unread are the given values that nothing reads, down to single keys.
-	Unread []change.Path
+	Unread    []change.Path
+	Questions Questions
 }
 
 // ValueProblem is a diagnostic about a given value. It has no position, since only the caller knows where that is written.
@@ -99,7 +100,7 @@ func (r Request) run(charts *chartCache, usage *limit.Usage) (result Result, err
 	}
 	base, err := t.render(t.values, firstSeed)
 	if err != nil {
-		return Result{}, t.renderError(err)
+		return Result{}, t.renderError(base, err)
 	}
 	if err := usage.Growth.Spend(base.size()); err != nil {
 		return Result{}, fmt.Errorf("%s: %w", r.Chart.Name, err)
@@ -109,6 +110,7 @@ func (r Request) run(charts *chartCache, usage *limit.Usage) (result Result, err
 	}
 	result.CRDs, result.Lookups = t.crds(base.chart), r.Chart.fileNames(base.lookups)
 	result.Notes = append(result.Notes, base.notes(r.Chart)...)
+	result.Questions = t.questions(base)
 	unused := t.unusedValues(base)
 	for _, path := range unused {
 		result.Unread = append(result.Unread, leaves(valueAt(t.values, path), path)...)
@@ -117,9 +119,12 @@ func (r Request) run(charts *chartCache, usage *limit.Usage) (result Result, err
 	return result, nil
 }
 
-// renderError adds the placeholders that caused an error, if any did.
-func (t *templater) renderError(err error) error {
+// renderError adds the placeholders that caused an error, if any did, and the APIs that may have.
+func (t *templater) renderError(failed *rendering, err error) error {
 	problems := diag.From(t.templateError(err), diag.Position{})
+	if failed != nil && !t.Release.APIsAreKnown && len(unsettled(failed.answers)) > 0 && problems[0].Hint == "" {
+		problems[0].Hint = "the chart did not find " + diag.Join(unsettled(failed.answers)) + "; list what the cluster serves under helm.apiVersions"
+	}
 	for _, each := range t.placeholdersThatFail() {
 		each.Diagnostic.Field = each.Path.String()
 		problems = append(problems, each.Diagnostic)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -53,6 +54,7 @@ type ReleaseResult struct {
 	Version          string
 	// SecretTexts are those of the unknown values that the chart's own text does not show.
 	SecretTexts []string
+	Questions   Questions
 }
 
 // Run is the documents of an install or an upgrade. Varied are those for other random and unknown values, if there are any.
@@ -74,6 +76,8 @@ type releaseTemplater struct {
 	lenient bool
 	// variedValues are the values with every unknown one changed.
 	variedValues map[string]any
+	// asked has the questions of the install, and the answers of the upgrade too.
+	asked Questions
 }
 
 var readsRevision = regexp.MustCompile(`\.(IsInstall|IsUpgrade|Revision)\b`)
@@ -95,6 +99,7 @@ func (r ReleaseRequest) run(charts *chartCache, usage *limit.Usage) (result Rele
 	if result.Upgrade = result.Install; err == nil && slices.ContainsFunc(t.texts(), readsRevision.MatchString) {
 		result.Upgrade, err = t.runOf(firstUpgrade, laterUpgrade)
 	}
+	result.Questions = t.asked
 	for _, document := range slices.Concat(result.Upgrade.Documents, result.CRDs) {
 		err = cmp.Or(err, usage.Growth.Spend(int64(len(document.Data))))
 	}
@@ -112,6 +117,11 @@ func (t *releaseTemplater) runOf(revision, variedRevision int) (run Run, err err
 	}
 	if err != nil {
 		return run, t.templateError(err)
+	}
+	if revision == 1 {
+		t.asked = t.questions(rendered)
+	} else {
+		maps.Copy(t.asked.Answers, rendered.answers)
 	}
 	if rendered.usedRandom || t.lenient || t.variedValues != nil || t.request.VersionVaries || revision != variedRevision {
 		run.Varied = t.varied(variedRevision)

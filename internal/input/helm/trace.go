@@ -2,7 +2,6 @@ package helm
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -25,12 +24,14 @@ type trace struct {
 	usedRandom bool
 	// lookups has the templates that called lookup.
 	lookups sets.Set[string]
+	// answers has what APIVersions.Has returned for each API.
+	answers map[string]bool
 	// releaseReads has the templates that read each field of .Release that needs a Helm release.
 	releaseReads map[string]sets.Set[string]
 }
 
 func newTrace() *trace {
-	return &trace{lookups: sets.New[string](), releaseReads: map[string]sets.Set[string]{"Revision": {}, "IsUpgrade": {}}}
+	return &trace{answers: map[string]bool{}, lookups: sets.New[string](), releaseReads: map[string]sets.Set[string]{"Revision": {}, "IsUpgrade": {}}}
 }
 
 const (
@@ -43,21 +44,45 @@ const (
 // does. Helm's engine says neither which template it is in, nor which fields are read.
 func instrument(name string, text []byte) []byte {
 	if bytes.Contains(text, []byte(".Release.Revision")) || bytes.Contains(text, []byte(".Release.IsUpgrade")) {
-		action := regexp.MustCompile(`(?s)\{\{(?:-\s)?/\*.*?\*/|\{\{(?:` + literal + `|.)*?\}\}`)
-		operand := regexp.MustCompile(literal + `|([\s{(|=])((?:\$\w*)?(?:\.\w+)*\.Release\.(Revision|IsUpgrade))\b`)
-		text = action.ReplaceAllFunc(text, func(action []byte) []byte {
-			return operand.ReplaceAllFunc(action, func(found []byte) []byte {
-				if parts := operand.FindSubmatch(found); parts[2] != nil {
-					return fmt.Appendf(nil, "%s(traceRead %q %s)", parts[1], parts[3], parts[2])
-				}
-				return found
-			})
-		})
+		text = replaceOperands(text, `\.Release\.(Revision|IsUpgrade)`, `${1}(traceRead "${3}" ${2}.Release.${3})`)
+	}
+	if bytes.Contains(text, []byte(".APIVersions.Has")) {
+		text = replaceOperands(text, `\.APIVersions\.Has`, `${1}(traceAPIs ${2}.APIVersions).Has`)
 	}
 	if strings.HasPrefix(path.Base(name), "_") {
 		return text
 	}
 	return append([]byte("{{"+enterFunc+" $}}"), text...)
+}
+
+// replaceOperands replaces each chain of fields that has an ending, in actions but not in their strings or comments.
+// In the replacement, group 1 is the character before the chain, and 2 the chain without its ending.
+func replaceOperands(text []byte, ending, replacement string) []byte {
+	action := regexp.MustCompile(`(?s)\{\{(?:-\s)?/\*.*?\*/|\{\{(?:` + literal + `|.)*?\}\}`)
+	operand := regexp.MustCompile(literal + `|([\s{(|=])((?:\$\w*)?(?:\.\w+)*)` + ending + `\b`)
+	return action.ReplaceAllFunc(text, func(action []byte) []byte {
+		return operand.ReplaceAllFunc(action, func(found []byte) []byte {
+			if groups := operand.FindSubmatchIndex(found); groups[2] >= 0 {
+				return operand.Expand(nil, []byte(replacement), found, groups)
+			}
+			return found
+		})
+	})
+}
+
+// tracedAPIs stands in for .Capabilities.APIVersions.
+type tracedAPIs struct {
+	trace  *trace
+	served common.VersionSet
+}
+
+// Has is Helm's, and records the answer.
+func (a tracedAPIs) Has(api string) bool {
+	answer := a.served.Has(api)
+	if !isNotes(a.trace.template) {
+		a.trace.answers[api] = answer
+	}
+	return answer
 }
 
 // functions returns those that take the place of Helm's own.
@@ -73,6 +98,12 @@ func (t *trace) functions(seed seed) template.FuncMap {
 	}
 	all["traceRead"] = func(field string, value any) any {
 		t.releaseReads[field].Insert(t.template)
+		return value
+	}
+	all["traceAPIs"] = func(value any) any {
+		if served, isHelms := value.(common.VersionSet); isHelms {
+			return tracedAPIs{trace: t, served: served}
+		}
 		return value
 	}
 	all["lookup"] = func(_, _, _, _ string) map[string]any {

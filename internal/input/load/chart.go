@@ -16,7 +16,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
-	"github.com/patchset-dev/patchset/internal/engine/schema"
+	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/helm"
 	"github.com/patchset-dev/patchset/internal/input/tree"
@@ -78,11 +78,18 @@ func (r *reading) template(ctx context.Context, chart *helm.Chart, use *chartUse
 	if err = errors.Join(err, problems.Err()); err != nil {
 		return input, nil, diag.From(err, use.origin.Position)
 	}
+	if r.Destination == render.ArgoCD {
+		release.Hooks, release.RunsDeleteHooks = cmp.Or(use.spec.Hooks, v1alpha1.PolicyKeep), true
+	}
+	run, err := r.aim(ctx, &release, chartTarget{release: release.Namespace + "/" + release.Name, stated: plan.CapabilitiesOf(use.spec)})
+	if err != nil {
+		return input, nil, diag.From(err, use.origin.Position)
+	}
+	defer func() { r.job.Charts = append(r.job.Charts, run) }()
 	request := helm.Request{Chart: chart, Release: release}
 	if variables := r.Definition.Spec.Variables; variables != nil {
 		request.LiteralNames = variables.Keep
 	}
-	request.Release.APIs = slices.Concat(release.APIs, schema.ServedBy(r.stated))
 	for i, layer := range layers {
 		request.RespelledVersions = append(request.RespelledVersions, respelledVersions(layers[i:], layer.Root, nil)...)
 		text, _ := layer.Root.MarshalJSON() // every node has a JSON form
@@ -94,7 +101,9 @@ func (r *reading) template(ctx context.Context, chart *helm.Chart, use *chartUse
 	if err != nil {
 		return input, nil, err
 	}
-	return result.input(chart.Name, use, r.job.Usage), append(problems, result.problems(use, layers)...), nil
+	run.APIVersions, run.ReadsAllAPIs = result.Questions.Answers, result.Questions.ReadsAll
+	input, run.TemplatedCRDs = result.input(request, use, r.job.Usage)
+	return input, append(problems, result.problems(use, layers)...), nil
 }
 
 func template(ctx context.Context, request helm.Request, call child.Call) (*templated, error) {
@@ -121,19 +130,25 @@ func template(ctx context.Context, request helm.Request, call child.Call) (*temp
 	return made, err
 }
 
-func (t *templated) input(name string, use *chartUse, usage *limit.Usage) plan.Input {
+// input also returns the names of the CRDs that the templates gave.
+func (t *templated) input(request helm.Request, use *chartUse, usage *limit.Usage) (_ plan.Input, templatedCRDs []string) {
 	chart := &plan.Chart{At: use.origin.Position, Namespace: use.spec.Namespace, IsRandom: t.IsRandom, Unread: t.Unread}
 	crds := manifest.Parse(t.crds, usage)
 	if use.spec.SkipCRDs {
 		chart.SkippedCRDs, crds = crds, nil
 	}
-	withCRDs := func(scans []*manifest.Scan) []manifest.Document {
-		return withoutRepeatedCRDs(slices.Concat(crds, manifest.Parse(scans, usage)), usage)
+	documents := manifest.Parse(t.documents, usage)
+	for _, document := range documents {
+		for _, object := range document.Objects {
+			if object.IsCRD() {
+				templatedCRDs = append(templatedCRDs, object.Name)
+			}
+		}
 	}
 	if t.IsRandom {
-		chart.SecondRun = withCRDs(t.secondRun)
+		chart.SecondRun = withoutRepeatedCRDs(slices.Concat(crds, manifest.Parse(t.secondRun, usage)), usage)
 	}
-	switch use.spec.Hooks {
+	switch request.Release.Hooks {
 	case v1alpha1.PolicyKeep:
 	case v1alpha1.PolicyDrop:
 		for _, hook := range t.Hooks {
@@ -142,7 +157,7 @@ func (t *templated) input(name string, use *chartUse, usage *limit.Usage) plan.I
 	default:
 		chart.HookErrors = hookErrors(t.Hooks, use.origin.Field("hooks").Position)
 	}
-	return plan.Input{Name: name, Documents: withCRDs(t.documents), Chart: chart}
+	return plan.Input{Name: request.Chart.Name, Documents: withoutRepeatedCRDs(slices.Concat(crds, documents), usage), Chart: chart}, templatedCRDs
 }
 
 // withoutRepeatedCRDs keeps the first of equal CRDs, which a subchart under two aliases brings. Helm accepts those.
@@ -183,7 +198,7 @@ func hookErrors(hooks []helm.Hook, at diag.Position) (problems diag.List) {
 }
 
 func (t *templated) problems(use *chartUse, layers []node.Parsed) diag.List {
-	problems := slices.Clone(t.Notes)
+	problems := slices.Concat(t.Notes, unstatedAPIs(t.Questions, diag.Error, use.origin.Position))
 	for _, name := range t.Lookups {
 		if use.spec.Lookup != v1alpha1.PolicyIgnore {
 			problems = append(problems, diag.Warnf(diag.Position{File: name}, "the template calls lookup, which finds nothing here").

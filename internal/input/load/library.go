@@ -96,9 +96,24 @@ func (f patchFile) read(ctx context.Context, compiler plan.Compiler) plan.Part {
 	part := f.nested(ctx, compiler.Definition, f.leftOut())
 	part.Join(inline)
 	for _, each := range resources {
-		part.Join(f.resource(ctx, each, f.leftOut()))
+		if each.chart == nil {
+			part.Join(f.resource(ctx, each, f.leftOut()))
+			continue
+		}
+		part.Inputs = append(part.Inputs, each.Input)
+		f.libraryCharts[each.Entry] = func() plan.Part { return f.resource(ctx, each, nil) }
 	}
 	return part
+}
+
+// templateLibraryCharts comes after all libraries are read, since a later one may describe the cluster.
+func (l *loader) templateLibraryCharts(libraries *plan.Part) {
+	for i, input := range libraries.Inputs {
+		if template := l.libraryCharts[input.Entry]; template != nil {
+			templated := template()
+			libraries.Inputs[i], libraries.Problems = templated.Inputs[0], append(libraries.Problems, templated.Problems...)
+		}
+	}
 }
 
 // leftOut returns what a directory that the library names leaves out, as of now. The libraries that

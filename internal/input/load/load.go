@@ -51,6 +51,9 @@ type Request struct {
 	// Schemas are further schemas; under clusterSchemas, they or Cluster must stand for the cluster.
 	Schemas []tree.Entry
 	Cluster schema.ClusterLookup
+	// Capabilities are what the command line says about the cluster. What a PatchSet states wins. Discover is optional.
+	Capabilities plan.Capabilities
+	Discover     Discoverer
 	// Outputs are files that the render will write, and so must not read.
 	Outputs          []tree.Entry
 	Set              map[string]string
@@ -76,6 +79,11 @@ type loader struct {
 	mainChart *chartUse
 	// stated are the schemas that the PatchSet and its libraries have named so far.
 	stated []node.Parsed
+	// standIns are schemas whose APIs count as served, unless a cluster answers.
+	standIns []node.Parsed
+	// allCharts is what the PatchSet and its libraries state for every chart. A library's charts wait for it in libraryCharts.
+	allCharts     plan.Capabilities
+	libraryCharts map[*diag.Step]func() plan.Part
 	// nestedUses counts the entries of patchesFrom that libraries have had read.
 	nestedUses int
 	// cycle is the first one found among libraries.
@@ -84,7 +92,10 @@ type loader struct {
 
 // Load reads what the request names. What fails becomes one of the job's problems.
 func Load(ctx context.Context, request Request) *render.Job {
-	l := loader{Request: request, job: &render.Job{Usage: limit.NewUsageWithin(request.Memory)}, named: claims{}, roots: map[source.Key]func() (tree.Entry, error){}}
+	l := loader{
+		Request: request, job: &render.Job{Usage: limit.NewUsageWithin(request.Memory)},
+		named: claims{}, roots: map[source.Key]func() (tree.Entry, error){}, libraryCharts: map[*diag.Step]func() plan.Part{},
+	}
 	if l.Cache == nil {
 		l.Cache = NewCache(0)
 	}
@@ -104,15 +115,24 @@ func Load(ctx context.Context, request Request) *render.Job {
 	settings, problems := compiler.Settings(l.Set)
 	l.job.Settings, l.job.Problems = settings, slices.Concat(l.Warnings, problems)
 	l.job.Strict, l.job.Destination = *cmp.Or(l.Strict, &settings.Strict), l.Destination
+	l.readAll(ctx, compiler)
+	return l.job
+}
 
-	// What a directory leaves out depends on this order: each step claims files before the next lists any.
+// readAll reads all that the PatchSet names. What a directory leaves out depends on the order: each step claims
+// files before the next lists any.
+func (l *loader) readAll(ctx context.Context, compiler plan.Compiler) {
 	locate, spec := func(location v1alpha1.Location) (tree.Entry, error) { return l.locate(ctx, location) }, l.Definition.Spec
 	main := v1alpha1.Resource{SourceRef: spec.SourceRef, URL: spec.URL, Path: spec.Path, Ignore: spec.Ignore, Helm: spec.Helm}
-	l.mainChart = locateChart(main, l.Definition.SpecOrigin(), l.named, locate)
+	if spec.Helm.IsChart() {
+		l.mainChart = locateChart(main, l.Definition.SpecOrigin(), l.named, locate)
+	}
 	resources := locateResources(compiler, l.named, locate)
 	inline := compiler.Part()
 	inline.Join(l.schemas(ctx))
 	libraries := l.patchesFrom(ctx)
+	l.allCharts = inline.Capabilities.Over(libraries.Capabilities)
+	l.templateLibraryCharts(&libraries)
 	l.loadProvider(ctx)
 	inputs := plan.Part{Inputs: []plan.Input{l.mainInput(ctx)}}
 	for _, each := range resources {
@@ -121,7 +141,6 @@ func Load(ctx context.Context, request Request) *render.Job {
 	l.job.Join(inputs)
 	l.job.Join(libraries)
 	l.job.Join(inline)
-	return l.job
 }
 
 func (l *loader) fail(err error, at diag.Position) {

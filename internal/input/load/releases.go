@@ -50,7 +50,9 @@ func NewReleases(ctx context.Context, request Request, job *render.Job) *Release
 	if request.Memory != nil {
 		children = min(children, 2) // each gets only its share of the memory
 	}
-	return &Releases{reading: (&loader{Request: request, job: job}).reading(ctx), slots: make(chan struct{}, children)}
+	// Helm will see only what the cluster serves, so schemas count only until one answers.
+	l := &loader{Request: request, job: job, allCharts: job.Capabilities, standIns: slices.Concat(job.Schemas, job.ClusterStandIns)}
+	return &Releases{reading: l.reading(ctx), slots: make(chan struct{}, children)}
 }
 
 // Template adds the releases' objects to the job, or else their problems.
@@ -59,11 +61,16 @@ func (r *Releases) Template(ctx context.Context, releases []*release.Release, pr
 	type outcome struct {
 		templated *release.Templated
 		problems  diag.List
+		run       plan.ChartRun
 	}
 	for _, each := range parallel.Map(releases, func(of *release.Release) outcome {
-		templated, notes, err := r.templateOne(ctx, of)
-		return outcome{templated, append(notes, about(of, err)...)}
+		var run plan.ChartRun
+		templated, notes, err := r.templateOne(ctx, of, &run)
+		return outcome{templated, append(notes, about(of, err)...), run}
 	}) {
+		if each.run.Release != "" {
+			r.job.Charts = append(r.job.Charts, each.run)
+		}
 		if problems = append(problems, each.problems...); each.templated != nil {
 			r.job.Releases = append(r.job.Releases, each.templated)
 		}
@@ -83,12 +90,16 @@ func about(of *release.Release, err error) diag.List {
 	return problems
 }
 
-func (r *Releases) templateOne(ctx context.Context, of *release.Release) (*release.Templated, diag.List, error) {
+func (r *Releases) templateOne(ctx context.Context, of *release.Release, run *plan.ChartRun) (*release.Templated, diag.List, error) {
 	source, err := r.ResolveChart(ctx, of)
 	if err != nil {
 		return nil, nil, err
 	}
 	request, err := r.requestFor(ctx, of, source)
+	if err == nil {
+		target := chartTarget{release: of.String(), stated: plan.CapabilitiesOf(r.Definition.Spec.Helm), isRemote: !of.Spec.Get("kubeConfig").Absent()}
+		*run, err = r.aim(ctx, &request.Release, target)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -109,7 +120,9 @@ func (r *Releases) templateOne(ctx context.Context, of *release.Release) (*relea
 		return nil, nil, err
 	}
 	templated.Release, templated.ChartSourceKind, templated.HasUnknownValues = of, source.Kind, request.HasUnknownValues
-	return templated, source.Notes, nil
+	questions := scanned.result.Questions
+	run.APIVersions, run.ReadsAllAPIs = questions.Answers, questions.ReadsAll
+	return templated, slices.Concat(source.Notes, about(of, unstatedAPIs(questions, diag.Note, of.Start))), nil
 }
 
 func (r *Releases) call(usage *limit.Usage) (call child.Call, done func()) {
@@ -133,7 +146,7 @@ func (r *Releases) requestFor(ctx context.Context, of *release.Release, source C
 		text, _ := renderer.MarshalJSON() // every node has a JSON form
 		request.PostRenderers = append(request.PostRenderers, kustomize.PostRenderer(text))
 	}
-	if request.Release, err = plan.CompileHelmRelease(of, r.Definition); err != nil {
+	if request.Release, err = plan.CompileHelmRelease(of); err != nil {
 		return request, err
 	}
 	if request.Chart, err = r.readChart(ctx, source.Root, true); err != nil {

@@ -26,6 +26,7 @@ func (l *loader) schemas(ctx context.Context) plan.Part {
 	for _, root := range l.Schemas {
 		l.fail(l.addSchemas(ctx, &extra, root), diag.Position{})
 	}
+	l.standIns = extra.Schemas
 	if l.Definition.Spec.ClusterSchemas {
 		if l.Cluster == nil && len(l.Schemas) == 0 {
 			l.fail(diag.Errorf(origin.Field("clusterSchemas").Position, "clusterSchemas is set, and there is no cluster here").
