@@ -3,6 +3,7 @@ package controllers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime/debug"
 	"time"
 
@@ -34,6 +35,7 @@ func (r *reconciliation) attemptUntilDone(ctx context.Context, fetcher *renderFe
 				memory.Taker(), memory.Bytes/limit.MiB, r.scheduler.Limit/limit.MiB)
 		case memory.RanShort():
 			r.state.size++
+		case errors.Is(err, errHiddenTooMuch):
 		case fetcher.awaited == nil:
 			return built, err
 		}
@@ -67,10 +69,16 @@ func (r *reconciliation) attempt(ctx context.Context, fetcher *renderFetcher, me
 	}
 	start := time.Now()
 	result, err := pipeline.Run(ctx, load.Request{
-		Definition: &definition.Definition{PatchSet: r.patchSet}, Resolve: fetcher.resolve, ResolveChart: fetcher.resolveChart,
-		Cache: r.cache, Memory: memory, Destination: render.Flux,
+		Definition: definition.FromObject(r.patchSet), Resolve: fetcher.resolve, ResolveChart: fetcher.resolveChart,
+		Cache: r.cache, Memory: memory, Destination: render.Flux, Discover: fetcher.inputs.cluster.discover,
 		Cluster: func(group, kind string) (*manifest.Object, error) { return fetcher.clusterCRD(ctx, group, kind) },
 	})
+	if err == nil {
+		fetcher.templated, err = fetcher.inputs.cluster.record(result.Charts)
+	}
+	if err == nil && !result.Diagnostics.Failed() {
+		err = fetcher.inputs.cluster.checkAnswers(fetcher.templated)
+	}
 	var built *candidate
 	switch {
 	case isPending(err):

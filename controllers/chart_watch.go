@@ -24,7 +24,7 @@ type chartWatch struct {
 // newChartWatch starts with those of the last artifact, so that a restart renders nothing anew.
 func newChartWatch(patchSet *v1alpha1.PatchSet) *chartWatch {
 	w := &chartWatch{keys: map[source.Key]bool{}}
-	named := source.Keys(patchSet)
+	named := sourceKeys(patchSet)
 	for _, used := range patchSet.Status.Sources {
 		key := source.Key{Kind: used.Kind, Namespace: used.Namespace, Name: used.Name}
 		if patchSet.Spec.HelmReleases != nil && fluxSources()[key.Kind] != nil && !slices.Contains(named, key) {

@@ -20,7 +20,7 @@ func (r *reconciliation) checkForCycle(ctx context.Context) error {
 }
 
 func (r *reconciliation) follow(ctx context.Context, from *v1alpha1.PatchSet, chain []string, seen map[source.Key]bool) error {
-	for _, key := range source.Keys(from) {
+	for _, key := range sourceKeys(from) {
 		if key.Kind != sourcev1.ExternalArtifactKind || seen[key] || !r.mayRead(from, key) {
 			continue
 		}

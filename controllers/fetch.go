@@ -33,6 +33,8 @@ type renderFetcher struct {
 	// charts are the sources that HelmReleases' charts were read from, and owned those that the render needs made.
 	charts map[source.Key]input
 	owned  map[source.Key]bool
+	// templated says what the charts of the last attempt saw of the cluster.
+	templated []v1alpha1.ChartStatus
 	// groups are those in which a CRD was looked up. crdErr is the first lookup that failed, which is worth a retry.
 	groups []string
 	crdErr error

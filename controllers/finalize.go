@@ -46,6 +46,7 @@ func (r *Reconciler) removeAll(ctx context.Context, patchSet *v1alpha1.PatchSet)
 // forget drops all that this process holds for a PatchSet.
 func (r *Reconciler) forget(name types.NamespacedName) error {
 	r.states.Delete(name)
+	r.discoverer.unsubscribe(name)
 	r.metrics.forget(name)
 	return r.store.Remove(name)
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/definition"
 	"github.com/patchset-dev/patchset/internal/input/source"
 	"github.com/patchset-dev/patchset/internal/version"
 )
@@ -38,6 +39,11 @@ func fluxSources() map[string]fluxSource {
 
 // isGone is true for an object that does not exist, or whose CRD does not.
 func isGone(err error) bool { return apierrors.IsNotFound(err) || apimeta.IsNoMatchError(err) }
+
+// sourceKeys returns the sources that a PatchSet names once its parameters are filled in.
+func sourceKeys(patchSet *v1alpha1.PatchSet) []source.Key {
+	return source.Keys(definition.FromObject(patchSet).PatchSet)
+}
 
 func objectKey(key source.Key) client.ObjectKey {
 	return client.ObjectKey{Namespace: key.Namespace, Name: key.Name}
@@ -64,17 +70,24 @@ type inputs struct {
 	sources []input
 	byKey   map[source.Key]input
 	crds    clusterCRDs
+	cluster *clusterView
 	// failing is set if a source still has an artifact to render from, but cannot get newer ones.
 	failing error
 }
 
-// digest identifies the inputs, with the cluster's CRDs of the given groups.
-func (in *inputs) digest(groups []string) string {
+// lookups are what a render asked the cluster: the groups in which it looked for a CRD, and its charts' questions.
+type lookups struct {
+	groups []string
+	charts []v1alpha1.ChartStatus
+}
+
+// digest identifies the inputs, with the cluster's answers to the given lookups.
+func (in *inputs) digest(asked lookups) string {
 	spec := in.patchSet.Spec
 	spec.Interval, spec.Timeout = nil, nil
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(spec) // it was read from JSON, and hashing cannot fail
-	text := fmt.Appendln(nil, version.String(), in.crds.versions(groups))
+	text := fmt.Appendln(nil, version.String(), in.crds.versions(asked.groups), in.cluster.answers(asked.charts))
 	for _, used := range in.sources {
 		text = fmt.Appendln(text, used.SourceStatus, used.origin)
 	}
@@ -83,11 +96,14 @@ func (in *inputs) digest(groups []string) string {
 }
 
 func (r *reconciliation) gatherInputs(ctx context.Context) (*inputs, error) {
+	if err := definition.CheckObject(ctx, r.patchSet); err != nil {
+		return nil, stall(v1alpha1.RenderFailedReason, "%w", err)
+	}
 	if err := cmp.Or(r.checkAccess(), r.checkForCycle(ctx)); err != nil {
 		return nil, err
 	}
-	in := &inputs{patchSet: r.patchSet, byKey: map[source.Key]input{}}
-	for _, key := range source.Keys(r.patchSet) {
+	in := &inputs{patchSet: r.patchSet, cluster: r.newClusterView(ctx), byKey: map[source.Key]input{}}
+	for _, key := range sourceKeys(r.patchSet) {
 		found, err := r.inputAt(ctx, key, in)
 		if err != nil {
 			return nil, err
@@ -103,7 +119,7 @@ func (r *reconciliation) gatherInputs(ctx context.Context) (*inputs, error) {
 }
 
 func (r *reconciliation) checkAccess() error {
-	for _, key := range source.Keys(r.patchSet) {
+	for _, key := range sourceKeys(r.patchSet) {
 		switch {
 		case key.IsURL() && !r.AllowedURLs.Allows(key.URL):
 			return stall(v1alpha1.AccessDeniedReason, "the url %s is not under the controller's --allowed-urls", key)

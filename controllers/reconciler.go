@@ -66,11 +66,12 @@ type Reconciler struct {
 	live   client.Reader
 	events record.EventRecorder
 
-	store     *store.Store
-	cache     *load.Cache
-	downloads *downloads
-	scheduler *schedule.Scheduler
-	metrics   *metrics
+	store      *store.Store
+	cache      *load.Cache
+	downloads  *downloads
+	discoverer *discoverer
+	scheduler  *schedule.Scheduler
+	metrics    *metrics
 	// states holds a *renderState for each PatchSet, by name, and active an *activeRender for each that is being
 	// rendered.
 	states, active sync.Map
@@ -205,7 +206,8 @@ func (r *reconciliation) update(ctx context.Context) error {
 	}
 	status := &r.patchSet.Status
 	r.state.cause.update(given.sources, status.Sources)
-	if r.fileIsIntact = given.digest(status.ClusterSchemaGroups) == status.InputDigest && r.store.Has(status.Artifact); !r.fileIsIntact {
+	asked := lookups{groups: status.ClusterSchemaGroups, charts: status.Charts}
+	if r.fileIsIntact = given.digest(asked) == status.InputDigest && r.store.Has(status.Artifact); !r.fileIsIntact {
 		err = r.render(ctx, given)
 	}
 	return cmp.Or(err, given.failing)

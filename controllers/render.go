@@ -42,7 +42,7 @@ type renderState struct {
 	// stall is the last render's failure, kept so that the same inputs are not rendered again.
 	stall                    error
 	inputDigest, requestedAt string
-	groups                   []string
+	asked                    lookups
 	cause                    cause
 	charts                   *chartWatch
 }
@@ -62,7 +62,7 @@ func (r *Reconciler) stateOf(patchSet *v1alpha1.PatchSet) *renderState {
 func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 	last := r.state
 	requestedAt, _ := meta.ReconcileAnnotationValue(r.patchSet.Annotations)
-	if last.stall != nil && last.requestedAt == requestedAt && last.inputDigest == given.digest(last.groups) {
+	if last.stall != nil && last.requestedAt == requestedAt && last.inputDigest == given.digest(last.asked) {
 		return last.stall
 	}
 	last.stall = nil
@@ -88,13 +88,13 @@ func (r *reconciliation) render(ctx context.Context, given *inputs) error {
 		return err
 	}
 	r.metrics.countRender(err)
-	groups := fetcher.groups[:min(mostGroups, len(fetcher.groups))]
+	asked := lookups{groups: fetcher.groups[:min(mostGroups, len(fetcher.groups))], charts: fetcher.templated}
 	if err == nil {
-		return r.storeArtifact(ctx, built, given, groups)
+		return r.storeArtifact(ctx, built, given, asked)
 	}
 	if cause := failureOf(err); cause.stalled && ctx.Err() == nil {
 		last.stall = stall(cause.reason, "%s", messageOf(err)) // the diagnostics themselves may be very many
-		last.inputDigest, last.requestedAt, last.groups = given.digest(groups), requestedAt, groups
+		last.inputDigest, last.requestedAt, last.asked = given.digest(asked), requestedAt, asked
 	}
 	return err
 }
@@ -125,7 +125,7 @@ func (r *reconciliation) prepare(result *pipeline.Result) (*candidate, error) {
 }
 
 // storeArtifact stores a result, and describes it in the status.
-func (r *reconciliation) storeArtifact(ctx context.Context, built *candidate, given *inputs, groups []string) error {
+func (r *reconciliation) storeArtifact(ctx context.Context, built *candidate, given *inputs, asked lookups) error {
 	artifact := r.patchSet.Status.Artifact.DeepCopy()
 	if built.archive != nil {
 		var err error
@@ -139,7 +139,7 @@ func (r *reconciliation) storeArtifact(ctx context.Context, built *candidate, gi
 	if status.Artifact.HasDigest(artifact.Digest) {
 		artifact.LastUpdateTime = status.Artifact.LastUpdateTime
 	}
-	status.Artifact, status.InputDigest, status.ClusterSchemaGroups = artifact, given.digest(groups), groups
+	status.Artifact, status.InputDigest, status.ClusterSchemaGroups, status.Charts = artifact, given.digest(asked), asked.groups, asked.charts
 	status.Sources, status.Patches = nil, nil
 	for _, used := range given.sources[:min(mostSources, len(given.sources))] {
 		status.Sources = append(status.Sources, used.SourceStatus)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	fluxcontroller "github.com/fluxcd/pkg/runtime/controller"
 	"github.com/fluxcd/pkg/runtime/predicates"
 	"github.com/prometheus/client_golang/prometheus"
@@ -53,6 +54,9 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 	if r.downloads, err = newDownloads(with.Store.Path(), options.AllowedURLs, r.metrics.downloads); err != nil {
 		return fmt.Errorf("preparing the temporary directory: %w", err)
 	}
+	if r.discoverer, err = newDiscoverer(manager.GetConfig()); err != nil {
+		return fmt.Errorf("setting up discovery: %w", err)
+	}
 	if err := errors.Join(manager.Add(r.store), manager.GetFieldIndexer().IndexField(ctx, &v1alpha1.PatchSet{}, dependsOn, dependencies)); err != nil {
 		return fmt.Errorf("setting up the controller; is the PatchSet CRD installed? %w", err)
 	}
@@ -63,6 +67,8 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 		For(&v1alpha1.PatchSet{}, builder.WithPredicates(predicate.Or[client.Object](newGeneration, predicates.ReconcileRequestedPredicate{}))).
 		Watches(&v1alpha1.PatchSet{}, handler.EnqueueRequestsFromMapFunc(r.specChanged), builder.WithPredicates(newGeneration)).
 		Watches(crd, handler.EnqueueRequestsFromMapFunc(r.usersOfClusterSchemas), builder.WithPredicates(newGeneration)).
+		Watches(crd, handler.EnqueueRequestsFromMapFunc(r.discoverer.onCRD)).
+		WatchesRawSource(source.Func(r.discoverer.start)).
 		WatchesRawSource(source.Func(r.watchStore)).
 		// Most of these goroutines only wait: the scheduler limits how many render at once.
 		WithOptions(controller.Options{MaxConcurrentReconciles: schedule.MaxRequests, RateLimiter: fluxcontroller.GetRateLimiter(options.RateLimiter)})
@@ -71,5 +77,7 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 		// Not waiting for it lets the controller start, and finalize, while a Flux CRD is missing.
 		watches = watches.WatchesRawSource(source.Func(watch.Start))
 	}
-	return watches.Complete(r)
+	consumers := source.Kind[client.Object](manager.GetCache(), &kustomizev1.Kustomization{},
+		handler.EnqueueRequestsFromMapFunc(r.discoverer.onConsumer), remoteConsumerChanged())
+	return watches.WatchesRawSource(source.Func(consumers.Start)).Complete(r)
 }

@@ -15,13 +15,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/input/source"
 )
 
 func dependencies(object client.Object) []string {
 	patchSet, _ := object.(*v1alpha1.PatchSet)
 	var keys []string
-	for _, key := range source.Keys(patchSet) {
+	for _, key := range sourceKeys(patchSet) {
 		keys = append(keys, key.String())
 	}
 	if patchSet.Spec.ClusterSchemas {
@@ -76,8 +75,14 @@ func (r *Reconciler) usersOf(kind string) handler.MapFunc {
 // specChanged cancels a PatchSet's render, and enqueues all that read its artifact, however indirectly: the new spec
 // may create or break a cycle.
 func (r *Reconciler) specChanged(ctx context.Context, patchSet client.Object) []ctrl.Request {
-	found := []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(patchSet)}}
+	found := r.withReaders(ctx, patchSet)
 	r.supersede(ctx, found[0])
+	return found[1:]
+}
+
+// withReaders returns a PatchSet, and then all that read its artifact, however indirectly.
+func (r *Reconciler) withReaders(ctx context.Context, patchSet client.Object) []ctrl.Request {
+	found := []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(patchSet)}}
 	seen := map[types.NamespacedName]bool{found[0].NamespacedName: true}
 	for i := 0; i < len(found); i++ {
 		for _, request := range r.dependents(ctx, keyOfObject(sourcev1.ExternalArtifactKind, found[i].NamespacedName).String()) {
@@ -86,7 +91,7 @@ func (r *Reconciler) specChanged(ctx context.Context, patchSet client.Object) []
 			}
 		}
 	}
-	return found[1:]
+	return found
 }
 
 func (r *Reconciler) watchStore(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	"github.com/fluxcd/pkg/artifact/digest"
 	"github.com/fluxcd/pkg/runtime/client"
 	"github.com/fluxcd/pkg/runtime/controller"
@@ -83,7 +84,7 @@ func run(s settings) (err error) {
 
 func newManager(s settings) (ctrl.Manager, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(v1alpha1.AddToScheme(scheme), sourcev1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(v1alpha1.AddToScheme(scheme), sourcev1.AddToScheme(scheme), kustomizev1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	namespace := os.Getenv("RUNTIME_NAMESPACE")

@@ -20,6 +20,14 @@ rules:
   - list
   - watch
 - apiGroups:
+  - kustomize.toolkit.fluxcd.io
+  resources:
+  - kustomizations
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - patchset.dev
   resources:
   - patchsets

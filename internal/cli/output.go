@@ -75,7 +75,11 @@ func (in *inputs) finish(cmd *cobra.Command, result *render.Result, facts func()
 }
 
 func reportOn(result *pipeline.Result) *report.Report {
-	return report.New(result.Result, result.Manifests)
+	facts := report.New(result.Result, result.Manifests)
+	for _, chart := range result.Charts {
+		facts.Charts = append(facts.Charts, chart.ChartStatus)
+	}
+	return facts
 }
 
 func asJSON[Facts *report.Report | *report.Images | *report.Check](facts Facts) *bytes.Buffer {

@@ -13,14 +13,16 @@ import (
 )
 
 // Discoverer asks the cluster that a release will run in for its version, and for every API and kind that it serves.
-// It returns nothing if that cluster is not known. It is called concurrently.
+// It returns nothing if that cluster is not known. For HelmReleases it is called concurrently and without a name, since
+// Helm shows every chart the same.
 type Discoverer func(ctx context.Context, release string) (plan.Capabilities, error)
 
 // chartTarget is what is known of where a chart will run, before any cluster is asked.
 type chartTarget struct {
-	// release names the chart in the status.
-	release string
-	stated  plan.Capabilities
+	// release names the chart in the status, and to a Discoverer unless it is a HelmRelease.
+	release       string
+	isHelmRelease bool
+	stated        plan.Capabilities
 	// isRemote is true if it runs in another cluster than the one that would answer.
 	isRemote bool
 }
@@ -31,7 +33,11 @@ func (r *reading) aim(ctx context.Context, release *plan.Release, target chartTa
 	stated := target.stated.Over(r.allCharts)
 	var found plan.Capabilities
 	if stated.KubeVersion == "" && !target.isRemote && r.Discover != nil {
-		if found, err = r.Discover(ctx, target.release); err != nil {
+		name := target.release
+		if target.isHelmRelease {
+			name = ""
+		}
+		if found, err = r.Discover(ctx, name); err != nil {
 			return run, err
 		}
 	}

@@ -97,7 +97,7 @@ func (r *Releases) templateOne(ctx context.Context, of *release.Release, run *pl
 	}
 	request, err := r.requestFor(ctx, of, source)
 	if err == nil {
-		target := chartTarget{release: of.String(), stated: plan.CapabilitiesOf(r.Definition.Spec.Helm), isRemote: !of.Spec.Get("kubeConfig").Absent()}
+		target := chartTarget{release: of.String(), isHelmRelease: true, stated: plan.CapabilitiesOf(r.Definition.Spec.Helm), isRemote: !of.Spec.Get("kubeConfig").Absent()}
 		*run, err = r.aim(ctx, &request.Release, target)
 	}
 	if err != nil {

@@ -27,7 +27,9 @@ type Report struct {
 	Objects     []Object  `json:"objects"`
 	Diagnostics diag.List `json:"diagnostics"`
 	Notes       diag.List `json:"notes,omitempty"`
-	Upgrade     *Upgrade  `json:"upgrade,omitempty"`
+	// Charts says what each chart was templated for.
+	Charts  []v1alpha1.ChartStatus `json:"charts,omitempty"`
+	Upgrade *Upgrade               `json:"upgrade,omitempty"`
 }
 
 // Patch is what one patch or built-in step did, just as in a PatchSet's status, and where it is written.
