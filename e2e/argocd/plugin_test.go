@@ -110,7 +110,7 @@ func TestPlugin(t *testing.T) {
 	})
 
 	t.Run("the parameter announcement", func(t *testing.T) {
-		app := newApplication(t, local(""))
+		app := newApplication(t, local("parameters: [{name: ZONE, description: Where it runs}, {name: SIZE, default: 2}, {name: ARGOCD_APP_NAME}]"))
 		client, err := app.discover(t, "patchset")
 		require.NoError(t, err)
 		stream, err := client.GetParametersAnnouncement(t.Context())
@@ -122,7 +122,9 @@ func TestPlugin(t *testing.T) {
 		for _, parameter := range response.ParameterAnnouncements {
 			announced[parameter.Name] = parameter.String_ + parameter.CollectionType
 		}
-		assert.Equal(t, map[string]string{"file": "patchset.yaml", "variables": "map", "strict": "false"}, announced)
+		assert.Equal(t, map[string]string{"file": "patchset.yaml", "variables": "map", "strict": "false", "ZONE": "", "SIZE": "2"}, announced)
+		assert.Equal(t, "Where it runs", response.ParameterAnnouncements[3].Tooltip)
+		assert.True(t, response.ParameterAnnouncements[3].Required)
 	})
 
 	t.Run("parameters", func(t *testing.T) {
