@@ -11,6 +11,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/app/workspace"
+	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/review/report"
@@ -22,6 +23,7 @@ type inputs struct {
 	sources, set             pairs
 	schemas                  []string
 	strict, allowRemoteBases bool
+	capabilities             plan.Capabilities
 	// output is a further file that the command writes.
 	output string
 }
@@ -39,6 +41,8 @@ func (in *inputs) bind(cmd *cobra.Command) {
 func (in *inputs) bindCommon(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar((*[]string)(&in.sources), "source", nil, "read a source from a directory: `[KIND/]NAME=DIR`")
 	bindSchemas(cmd, &in.schemas)
+	cmd.Flags().StringVar(&in.capabilities.KubeVersion, "kube-version", "", "template charts for this `VERSION` of Kubernetes")
+	cmd.Flags().StringSliceVar(&in.capabilities.APIs, "api-versions", nil, "the further `APIS` that charts see, with commas between")
 	cmd.Flags().BoolVar(&in.strict, "strict", false, "treat warnings as errors")
 	bindRemoteBases(cmd, &in.allowRemoteBases)
 }
@@ -79,12 +83,19 @@ func (p pairs) byName() map[string]string {
 	return values
 }
 
-func (in *inputs) checkUsage() error { return cmp.Or(in.sources.check("source"), in.set.check("set")) }
+func (in *inputs) checkUsage() error {
+	if version := in.capabilities.KubeVersion; version != "" {
+		if _, err := plan.KubeMinor(version); err != nil {
+			return usagef("--kube-version: %v", err)
+		}
+	}
+	return cmp.Or(in.sources.check("source"), in.set.check("set"))
+}
 
 func (in *inputs) workspace(cmd *cobra.Command) *workspace.Workspace {
 	return workspace.New(workspace.Options{
 		Fetcher: newFetcher(cmd), Dirs: in.sources.byName(), Set: in.set.byName(), Schemas: in.schemas, Outputs: []string{in.output, in.report},
-		Strict: in.strict, AllowRemoteBases: in.allowRemoteBases,
+		Strict: in.strict, AllowRemoteBases: in.allowRemoteBases, Capabilities: in.capabilities,
 	})
 }
 

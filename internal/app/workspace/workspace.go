@@ -13,6 +13,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/history"
@@ -30,6 +31,8 @@ type Options struct {
 	// Schemas are paths of further schemas. Outputs are paths that the caller will write, and so are no input.
 	Schemas, Outputs []string
 	Set              map[string]string
+	// Capabilities describe the cluster that charts will run in.
+	Capabilities plan.Capabilities
 	// Strict makes warnings errors, whatever a PatchSet says.
 	Strict           bool
 	AllowRemoteBases bool
@@ -88,8 +91,8 @@ func (w *Workspace) Request(patchSet *project.Project) (load.Request, *project.S
 	sources := &project.Sources{Project: patchSet, Fetcher: w.Fetcher, Dirs: dirs, Checkout: w.checkoutOf, Shared: w.shared}
 	request := sources.Request()
 	request.Schemas, request.Outputs = w.entries(w.Schemas), w.entries(w.Outputs)
-	request.AllowRemoteBases, request.Cache = w.AllowRemoteBases, w.cache
 	request.Children = w.children
+	request.AllowRemoteBases, request.Cache, request.Capabilities = w.AllowRemoteBases, w.cache, w.Capabilities
 	if w.Strict {
 		request.Strict = new(true)
 	}
