@@ -10,5 +10,5 @@ RUN make build VERSION=$VERSION BIN=/programs && mkdir /out && go run ./hack/ima
 FROM scratch
 COPY --from=build /out/ /
 ENV PATH=/usr/local/bin HOME=/home/argocd
-USER 65532:65532
+USER 999:999
 ENTRYPOINT ["patchset-controller"]

@@ -8,9 +8,9 @@
     env:
     # URL prefixes that PatchSets may fetch from, with commas between them.
     - {name: PATCHSET_ALLOWED_URLS, value: ""}
+    # The user must be the repo-server's. It is 999 in both images, or the one that OpenShift assigns.
     securityContext:
       runAsNonRoot: true
-      runAsUser: 999
       allowPrivilegeEscalation: false
       readOnlyRootFilesystem: true
       capabilities:

@@ -17,11 +17,9 @@ spec:
     spec:
       serviceAccountName: patchset-controller
       terminationGracePeriodSeconds: 10
+      # The user is the image's, or the one that OpenShift assigns.
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: manager

@@ -11,5 +11,7 @@ patches:
     spec:
       template:
         spec:
+          # The volume needs an owner. On OpenShift, which assigns one, remove this line.
+          securityContext: {runAsUser: 65532, runAsGroup: 65532, fsGroup: 65532}
           volumes:
           - {name: data, emptyDir: null, persistentVolumeClaim: {claimName: patchset-controller}}

@@ -43,7 +43,7 @@ func pull(t *testing.T, reference name.Tag) (string, v1.Config) {
 
 // asContainer makes a command run as the image's user, with nothing but the image around it.
 func asContainer(command *exec.Cmd, root string) {
-	const user = 65532
+	const user = 999
 	command.Dir, command.SysProcAttr = "/", &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: user, Gid: user}}
 	if os.Getuid() != 0 { // then only a user namespace allows that, and what the tester owns stays writable
 		command.SysProcAttr = &syscall.SysProcAttr{
@@ -68,7 +68,7 @@ func TestImage(t *testing.T) {
 	assert.Equal(t, "linux/arm64", listed.Manifests[1].Platform.String())
 
 	root, config := pull(t, registry.Reference("v9.9.9"))
-	assert.Equal(t, "65532:65532", config.User)
+	assert.Equal(t, "999:999", config.User)
 	assert.Greater(t, strings.Count(fixture.Read(t, root+"/etc/ssl/certs/ca-certificates.crt"), "BEGIN CERTIFICATE"), 100)
 
 	t.Log("the Dockerfile's own build line gives the same files")

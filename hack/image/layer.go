@@ -13,7 +13,8 @@ import (
 	"golang.org/x/crypto/x509roots/fallback/bundle"
 )
 
-const user = "65532"
+// user is that of Argo CD's image, so that the sidecar need not state one, which OpenShift would refuse.
+const user = "999"
 
 type file struct {
 	name    string
