@@ -17,6 +17,7 @@ func Decode(document node.Parsed) (*Definition, error) {
 	if len(parameters.Declared(document)) == 0 {
 		return decode(document)
 	}
+	// The outline has the shape of the spec, whatever the values will be.
 	unfilled := document
 	unfilled.Root = document.Root.Rewrite(func(scalar *node.Node, isKey bool) *node.Node {
 		if scalar.IsPlaceholder() && !isKey {
@@ -28,7 +29,7 @@ func Decode(document node.Parsed) (*Definition, error) {
 	unfilled.Root = unfilled.Root.With("spec", unfilled.Root.Get("spec").With("parameters", document.Root.Get("spec", "parameters")))
 	outline, err := decode(unfilled)
 	if err != nil {
-		return nil, err
+		return decode(document) // it fails too, and does not take a placeholder for a missing field
 	}
 	outline.written = document
 	return outline.WithValues(nil), nil
