@@ -95,6 +95,10 @@ func TestTheAPIServerValidates(t *testing.T) {
 			"helm: {namespace: 'team-${A}'}, podSecurity: {level: baseline, version: '${A}'}}\n")))
 	})
 
+	t.Run("helm may only describe the cluster", func(t *testing.T) {
+		require.NoError(t, tenant.TryApply(fixture.PatchSet("described", "  {sourceRef: {kind: GitRepository, name: a}, ignore: a, helm: {apiVersions: []}}\n")))
+	})
+
 	t.Run("faults are refused", func(t *testing.T) {
 		const source = "sourceRef: {kind: GitRepository, name: a}, "
 		for spec, says := range map[string]string{
@@ -111,6 +115,7 @@ func TestTheAPIServerValidates(t *testing.T) {
 			source + "schemas: [{path: a}]":                               "exactly one of sourceRef and url",
 			source + "resources: [{path: a}]":                             "exactly one of sourceRef, url and objects",
 			source + "resources: [{objects: a, path: b}]":                 "objects goes with none",
+			source + "helm: {kubeVersion: 1.30.0, skipCRDs: true}":        "namespace is required",
 			source + "interval: soon":                                     "spec.interval",
 			source + "listLoss: Ignore":                                   "Unsupported value",
 			source + "listRules: [{path: a, strategy: shuffle}]":          "Unsupported value",

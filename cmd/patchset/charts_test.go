@@ -95,3 +95,37 @@ func TestAChartsSchemaFetchesAndReadsNothing(t *testing.T) {
 	assert.Contains(t, got.Stderr, "never fetched")
 	assert.Zero(t, server.Requests.Load())
 }
+
+func TestTheClusterOfAHelmRelease(t *testing.T) {
+	const monitor = `{{ if and .Values.monitor (.Capabilities.APIVersions.Has "watch.example/v1") }}
+{apiVersion: watch.example/v1, kind: Monitor, metadata: {name: m}}
+{{ end }}`
+	index := fixture.NewChartRepository(t)
+	index.Add("1.0.0", fixture.Files{
+		"lantern/Chart.yaml":       "{apiVersion: v2, name: lantern, version: 1.0.0}",
+		"lantern/templates/a.yaml": fixture.ConfigMap("minor-{{ .Capabilities.KubeVersion.Minor }}", "a"),
+		"lantern/templates/m.yaml": monitor,
+	})
+	expecting := func(minor, release, spec string) fixture.Command {
+		command := patchset(t, fixture.Files{
+			"apps.yaml": fixture.Stream(
+				"{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: lamps, namespace: shop}, spec: {url: '"+index.URL+"'}}\n",
+				"{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web, namespace: shop}, spec: {"+release+"interval: 1h, values: {monitor: true}, "+
+					"chart: {spec: {chart: lantern, version: 1.0.0, sourceRef: {kind: HelmRepository, name: lamps}}}}}\n"),
+			"patchset.yaml": fixture.PatchSet("test", "  path: apps.yaml\n  helmReleases: {name: web}\n"+
+				"  patches: [{target: {name: minor-"+minor+"}, patch: 'data: {patched: here}'}]\n"+spec),
+		})
+		command.Env = append(command.Env, "PATCHSET_ALLOWED_URLS="+index.URL, "KUBE_VERSION=1.31", "KUBE_API_VERSIONS=v1")
+		return command
+	}
+	unstated := expecting("34", "", "").Run(t, "render")
+	assert.Contains(t, unstated.Stdout, "patched")
+	assert.Regexp(t, "^note: .*watch.example/v1", unstated.Stderr)
+
+	stated := expecting("29", "", "  helm: {kubeVersion: 1.29.0, apiVersions: []}\n").Run(t, "cmp", "generate")
+	assert.Contains(t, stated.Stdout, "patched")
+	assert.Empty(t, stated.Stderr)
+
+	assert.Contains(t, expecting("31", "", "").Output(t, "cmp", "generate"), "patched")
+	assert.Contains(t, expecting("34", "kubeConfig: {secretRef: {name: other}}, ", "").Run(t, "cmp", "generate").Stdout, "patched")
+}

@@ -88,10 +88,10 @@ func forEditors(schema *props) {
 }
 
 // forValidation drops what only a cluster demands: the limits on lists, which bound the cost of CEL rules
-// there, and the rules whose message speaks of a cluster or a library.
+// there, and the rules whose message speaks of a cluster.
 func forValidation(schema *props) {
 	schema.Description, schema.MaxItems = "", nil
 	schema.XValidations = slices.DeleteFunc(schema.XValidations, func(rule apiextensionsv1.ValidationRule) bool {
-		return strings.Contains(rule.Message, "in a cluster") || strings.Contains(rule.Message, "only a library")
+		return strings.Contains(rule.Message, "in a cluster")
 	})
 }
