@@ -65,8 +65,9 @@ func TestALaterLibraryDescribesTheClusterForAnEarlierOnesChart(t *testing.T) {
 func TestParametersAndVariablesInValues(t *testing.T) {
 	const image = "a: '{{ .Values.image.tag }}'"
 	checkCharts(t, map[string]chartCase{
-		"a parameter": {data: image, helm: "values: {image: {tag: 'v${TAG}'}}", spec: "  parameters: [{name: TAG, default: 2}]\n", gives: "a: 'v2'"},
-		"a variable":  {data: image, helm: "values: {image: {tag: 'v${TAG}'}}", spec: "  variables: {values: {TAG: a}}\n", says: "TAG.*parameters"},
+		"a parameter":     {data: image, helm: "values: {image: {tag: 'v${TAG}'}}", spec: "  parameters: [{name: TAG, default: 2}]\n", gives: "a: 'v2'"},
+		"a kept variable": {data: image, helm: "values: {image: {tag: 'v${TAG}'}}", spec: "  variables: {values: {TAG: a}, keep: [TAG]}\n", gives: `v\$\{TAG`, says: "^$|^note"},
+		"a variable":      {data: image, helm: "values: {image: {tag: 'v${TAG}'}}", spec: "  variables: {values: {TAG: a}}\n", says: "TAG.*parameters"},
 	})
 }
 

@@ -52,11 +52,12 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 func (r *reading) checkVariables(use *chartUse) (problems diag.List) {
 	origin := use.origin.Field("values")
 	values, _ := origin.Tree(use.spec.Values) // values has reported the error
-	given := cmp.Or(r.Definition.Spec.Variables, &v1alpha1.Variables{}).Values
+	given := cmp.Or(r.Definition.Spec.Variables, &v1alpha1.Variables{})
 	values.Rewrite(func(scalar *node.Node, _ bool) *node.Node {
 		for _, name := range variables.NamesIn(scalar.Text) {
-			_, isGiven := given[name]
-			if _, isSet := r.Set[name]; isGiven || isSet && !r.Definition.Parameters.Declares(name) {
+			_, isGiven := given.Values[name]
+			_, isSet := r.Set[name]
+			if (isGiven || isSet) && !r.Definition.Parameters.Declares(name) && !slices.Contains(given.Keep, name) {
 				problems = append(problems, diag.Errorf(origin.At(scalar.Line()), "helm.values has ${%s}, and variables are filled in only after the chart has run", name).
 					WithHint("declare it under parameters instead: parameters: [{name: %s}]", name))
 			}
