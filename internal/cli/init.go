@@ -165,5 +165,5 @@ func failureAdvice(original migrate.Original) string {
 	if original.Tool == "" || original.Unknown != nil {
 		return "the PatchSet has errors to fix"
 	}
-	return "the results differ: " + original.Tool + " builds this, but the PatchSet has errors to fix; --exact does that"
+	return "the results differ: " + original.Tool + " builds this, but the PatchSet has errors to fix; try --exact"
 }

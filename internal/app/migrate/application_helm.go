@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,13 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/strvals"
-
 	"github.com/patchset-dev/patchset/api/v1alpha1"
-	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/node"
-	"github.com/patchset-dev/patchset/internal/input/tree"
 )
+
+// revisionVariable starts the names of the variables that have the commit being synced.
+const revisionVariable = "ARGOCD_APP_REVISION"
 
 // argoChart is a source that Argo CD renders with Helm.
 type argoChart struct {
@@ -55,8 +53,27 @@ func (a *application) addHelm(ctx context.Context, entry *node.Node, root, dir s
 	}
 	// Keep is the plugin's default, but not that of the command line.
 	helm = helm.With("hooks", node.NewString(string(v1alpha1.PolicyKeep)))
-	a.original.Objects = append(a.original.Objects, a.addChart(ctx, a.location(dir).With("helm", helm))...)
+	location := a.location(dir).With("helm", helm)
+	trial := a.renderSpec(ctx, location)
+	if strings.Contains(trial.Diagnostics.Text(), "variables.keep") {
+		c.keepPlaceholders(mergeValues(fromFiles, values))
+	}
+	location = location.With("helm", withValues(helm, c.withoutExponents(values, trial)))
+	a.original.Objects = append(a.original.Objects, a.addChart(ctx, location)...)
 	return nil
+}
+
+var placeholderName = regexp.MustCompile(`\$\{(\w+)`)
+
+// keepPlaceholders says that each ${NAME} in the values is meant literally, since Argo CD fills in none.
+func (c argoChart) keepPlaceholders(values *node.Node) {
+	variables := c.overlay.settings.Get("variables")
+	for _, match := range placeholderName.FindAllStringSubmatch(values.Normalized(false).YAML(), -1) {
+		if name := match[1]; !strings.HasPrefix(name, revisionVariable) && !slices.Contains(variables.Get("keep").Strings(), name) {
+			variables = variables.Appending("keep", node.NewString(name))
+		}
+	}
+	c.overlay.settings = c.overlay.settings.With("variables", variables)
 }
 
 func (c argoChart) destination() string {
@@ -141,7 +158,7 @@ func (c argoChart) expand(text string) string {
 	}
 	return os.Expand(text, func(name string) string {
 		switch {
-		case strings.HasPrefix(name, "ARGOCD_APP_REVISION"):
+		case strings.HasPrefix(name, revisionVariable):
 			parameter := node.Flow(node.StringMap(map[string]string{"name": name}).With("default", node.NewString("unknown")))
 			if !slices.ContainsFunc(c.overlay.settings.Get("parameters").Elements(), func(old *node.Node) bool { return node.Equal(old, parameter) }) {
 				c.overlay.settings = c.overlay.settings.Appending("parameters", parameter)
@@ -152,81 +169,4 @@ func (c argoChart) expand(text string) string {
 		}
 		return known[name]
 	})
-}
-
-// assignment is one of Helm's --set, --set-string and --set-file.
-type assignment struct {
-	name string
-	into func(values map[string]any) error
-}
-
-var unescapedComma = regexp.MustCompile(`\\?,`)
-
-// assignments returns parameters and fileParameters in the order in which Helm applies them.
-func (c argoChart) assignments(ctx context.Context) []assignment {
-	var typed, texts []assignment
-	for _, parameter := range c.settings.Get("parameters").Elements() {
-		name, value := parameter.Get("name").Value(), c.expand(textOf(parameter.Get("value")))
-		if !strings.HasPrefix(value, "{") || !strings.HasSuffix(value, "}") { // that is a list
-			value = unescapedComma.ReplaceAllString(value, `\,`)
-		}
-		if parameter.Get("forceString").IsTrue() {
-			texts = append(texts, assignment{name, func(values map[string]any) error { return strvals.ParseIntoString(name+"="+value, values) }})
-		} else {
-			typed = append(typed, assignment{name, func(values map[string]any) error { return strvals.ParseInto(name+"="+value, values) }})
-		}
-	}
-	for _, parameter := range c.settings.Get("fileParameters").Elements() {
-		name := parameter.Get("name").Value()
-		read := func([]rune) (any, error) {
-			path, err := c.resolve(ctx, parameter.Get("path").Value())
-			if err != nil {
-				return nil, err
-			}
-			file, err := tree.Local(path).Read(limit.NewUsage())
-			return file.Data, err
-		}
-		c.remarks = append(c.remarks, fmt.Sprintf("the value %s is a copy of %s, and does not follow that file", name, parameter.Get("path").Value()))
-		texts = append(texts, assignment{name, func(values map[string]any) error { return strvals.ParseIntoFile(name+"=file", values, read) }})
-	}
-	return append(typed, texts...)
-}
-
-// withParameters merges the parameters into the values. One that sets an item of a list needs the whole list, which
-// may come from a file.
-func (c argoChart) withParameters(ctx context.Context, values, fromFiles *node.Node) (*node.Node, error) {
-	all, assigned := map[string]any{}, map[string]any{}
-	text, _ := mergeValues(cmp.Or(fromFiles, node.NewMap()), values).MarshalJSON() // every node has a JSON form
-	decoder := json.NewDecoder(strings.NewReader(string(text)))
-	decoder.UseNumber()
-	if err := decoder.Decode(&all); err != nil {
-		return nil, errValues
-	}
-	for _, each := range c.assignments(ctx) {
-		if cmp.Or(each.into(all), each.into(assigned)) != nil { // Helm's error may quote the value
-			return nil, fmt.Errorf("the parameter %s cannot be set: check its name, and its value or file", each.name)
-		}
-	}
-	text, err := json.Marshal(pick(all, assigned))
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := node.ParseJSON(string(text), "parameters", limit.NewUsage())
-	if err != nil {
-		return nil, err
-	}
-	return mergeValues(values, parsed[0].Root.Normalized(false)), nil
-}
-
-// pick returns the values at the keys that another map has.
-func pick(values, keys map[string]any) map[string]any {
-	picked := map[string]any{}
-	for key, below := range keys {
-		picked[key] = values[key]
-		inner, isMap := values[key].(map[string]any)
-		if innerKeys, hasKeys := below.(map[string]any); isMap && hasKeys {
-			picked[key] = pick(inner, innerKeys)
-		}
-	}
-	return picked
 }

@@ -143,8 +143,8 @@ func (d *Drafter) fromFluxKustomization(ctx context.Context, k fluxKustomization
 	o.settings = node.NewMap().With("helmReleases", releases)
 	root, top, missing := o.addFluxSource(ctx, k, from.Input)
 	dir := k.dirIn(top)
-	if fluxLayer(dir).includes(k.Start.File) {
-		return Migration{}, fmt.Errorf("%w, since it applies itself and would have to apply its own PatchSet", errStays)
+	if err := k.checkMovable(fluxLayer(dir)); err != nil {
+		return Migration{}, err
 	}
 	if err := o.addEdited(ctx, dir, k.edits(dir, from.Exact)); err != nil {
 		return Migration{}, err
@@ -161,6 +161,19 @@ func (d *Drafter) fromFluxKustomization(ctx context.Context, k fluxKustomization
 		return Migration{}, err
 	}
 	return o.switchOver(ctx, k, migration, from.Exact)
+}
+
+// checkMovable fails if a PatchSet cannot build what the Kustomization does.
+func (k fluxKustomization) checkMovable(built layer) error {
+	if built.includes(k.Start.File) {
+		return fmt.Errorf("%w, since it applies itself and would have to apply its own PatchSet", errStays)
+	}
+	built.root = built.root.Appending(built.key("components"), k.spec.Get("components").Elements()...)
+	if built.anyLayer(layer.hasEncryptedInput) {
+		return fmt.Errorf("%w, since only Flux can decrypt the files of its secretGenerator or patches; "+
+			"to move it, encrypt whole Secrets and list them under resources", errStays)
+	}
+	return nil
 }
 
 // patchSetName returns the Kustomization's name, unless an ExternalArtifact has that already.

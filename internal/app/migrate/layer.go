@@ -141,6 +141,25 @@ func (l layer) fetches() bool {
 		slices.ContainsFunc(l.field("patches").Elements(), l.isRemotePatch)
 }
 
+// hasEncryptedInput reports whether SOPS has encrypted a file that Flux decrypts before it builds.
+func (l layer) hasEncryptedInput() bool {
+	isEncrypted := func(value *node.Node) bool {
+		path, exists := l.namedFile(value)
+		if !exists || !value.Is(node.String) {
+			return false
+		}
+		file, _ := tree.Local(path).Read(limit.NewUsage()) // the build reports one that cannot be read
+		return strings.Contains(file.Data, "ENC[AES256_GCM,")
+	}
+	return node.NewList(slices.Concat(l.field("secretGenerator").Elements(), l.field("patches").Elements())...).Any(isEncrypted)
+}
+
+// namedFile returns the path that a value would name, and whether that exists. A generator's file may follow a key and =.
+func (l layer) namedFile(value *node.Node) (string, bool) {
+	reference := value.Value()
+	return l.local(reference[strings.Index(reference, "=")+1:])
+}
+
 // includes reports whether a file is among the kustomization's resources, at any depth.
 func (l layer) includes(file string) bool {
 	file = realPath(file)

@@ -123,8 +123,7 @@ func (o *overlay) addKustomization(ctx context.Context, l layer, above ancestry)
 func (o *overlay) checkConfined(l layer) error {
 	source := o.location(l.dir).Get("sourceRef")
 	isOutside := func(value *node.Node) bool {
-		reference := value.Value()
-		path, exists := l.local(reference[strings.Index(reference, "=")+1:]) // a generator's file may have a key
+		path, exists := l.namedFile(value)
 		return value.Is(node.String) && exists && o.location(path).Get("sourceRef") == nil
 	}
 	if source != nil && l.with("helmCharts", nil).with("commonAnnotations", nil).root.Any(isOutside) {
