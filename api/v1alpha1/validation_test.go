@@ -49,6 +49,7 @@ const everyField = `
   listLoss: Warn
   variables: {values: {A: b}, keep: [C], target: {kind: d}}
   imageMirrors: [{from: a, to: b, everywhere: true}]
+  workloads: [{target: {kind: a}, at: spec.a, pod: {spec.nodeSelector: b}, containers: {c: {env: d}}}]
   podSecurity: {level: restricted, version: v1.33, fix: true, exclude: [{kind: a}]}
   validation: Ignore
   strict: true
@@ -119,6 +120,7 @@ func TestTheAPIServerValidates(t *testing.T) {
 			source + "interval: soon":                                     "spec.interval",
 			source + "listLoss: Ignore":                                   "Unsupported value",
 			source + "listRules: [{path: a, strategy: shuffle}]":          "Unsupported value",
+			source + "podSecurity: {version: v1.33}":                      "level is required",
 			source + "podSecurity: {level: baseline, fix: true}":          "fix needs level restricted",
 			source + "patchs: []":                                         "patchs",
 		} {

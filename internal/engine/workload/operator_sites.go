@@ -98,7 +98,7 @@ func (s Site) MissingPods() []change.Path {
 // ContainerLists returns the paths in the object of the lists that hold a pod template's containers, or could.
 func (s Site) ContainerLists() []change.Path {
 	var paths []change.Path
-	for _, list := range []string{"containers", "initContainers"} {
+	for _, list := range []string{"initContainers", "containers"} {
 		if s.Operator == nil {
 			paths = append(paths, s.Path.Field("spec").Field(list))
 		} else if place := pathOf(s.Operator.layout.pod, "spec."+list); place != nil {
