@@ -19,6 +19,7 @@ import (
 
 	"github.com/patchset-dev/patchset/e2e/stack"
 	"github.com/patchset-dev/patchset/internal/fixture"
+	"github.com/patchset-dev/patchset/internal/input/fetch"
 )
 
 // release is what the benchmark takes of a HelmRelease.
@@ -120,25 +121,41 @@ func (r release) changed(round int) release {
 
 const insideReleases = "  helmReleases: {name: .*}\n"
 
-// application returns the files of one release: its directory, and a PatchSet that takes the fleet's library.
+const fromRepository = "sourceRef: {kind: GitRepository, name: flux-system}"
+
+func kustomization(name, spec string) string {
+	return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: " + name + ", namespace: flux-system}\n" +
+		"spec: {interval: 1h, prune: true, " + spec + "}\n"
+}
+
+// application returns the files of one release in a cluster, with a PatchSet that takes the fleet's library.
 func (f *fleet) application(cluster string, of release) fixture.Files {
-	dir := path.Join(cluster, of.name)
-	source := strings.Replace(f.sources[of.chart], "metadata: {", "metadata: {namespace: "+of.name+", ", 1)
+	inNamespace := func(namespace, object string) string {
+		return strings.Replace(object, "metadata: {", "metadata: {namespace: "+namespace+", ", 1)
+	}
+	dir := path.Join("apps", cluster, of.name)
+	spec := fmt.Sprintf("  %s\n  path: %s\n  patchesFrom: [{%[1]s, path: library.yaml}]\n%[3]s", fromRepository, dir, insideReleases)
 	return fixture.Files{
-		dir + "/app/release.yaml": fixture.Stream(f.helmRelease(of, of.name), source),
-		dir + "/patchset.yaml":    fixture.PatchSet(of.name, "  path: app\n  patchesFrom: [{path: ../../library.yaml}]\n"+insideReleases),
+		dir + "/release.yaml": fixture.Stream(f.helmRelease(of, of.name), inNamespace(of.name, f.sources[of.chart])),
+		path.Join("clusters", cluster, of.name+".yaml"): fixture.Stream(inNamespace("flux-system", fixture.PatchSet(of.name, spec)),
+			kustomization(of.name, "sourceRef: {kind: ExternalArtifact, name: "+of.name+"}")),
 	}
 }
 
+// repository returns one that is laid out as flux bootstrap does it, whose charts have been fetched.
 func (f *fleet) repository(clusters, releases int) *fixture.Repository {
-	files := fixture.Files{"library.yaml": fixture.PatchSet("library", proxyEverywhere)}
-	for cluster := range clusters {
-		for _, each := range f.take(releases, strings.TrimSuffix(fmt.Sprint("-c", cluster), "-c0")) {
-			maps.Copy(files, f.application(fmt.Sprint("cluster-", cluster), each))
+	repository, files := fixture.NewRepository(f.t, fixture.Files{"library.yaml": fixture.PatchSet("library", proxyEverywhere)}), fixture.Files{}
+	for i := range clusters {
+		cluster := fmt.Sprint("c", i)
+		files["clusters/"+cluster+"/flux-system/gotk-sync.yaml"] = fixture.Stream(kustomization("flux-system", fromRepository+", path: clusters/"+cluster),
+			"apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: flux-system, namespace: flux-system}\nspec: {url: '"+repository.URL+"'}\n")
+		for _, each := range f.take(releases, strings.TrimSuffix("-"+cluster, "-c0")) {
+			maps.Copy(files, f.application(cluster, each))
 		}
 	}
-	repository := fixture.NewRepository(f.t, files)
-	f.measure(repository.Dir, 1, f.check()) // this fetches the charts
+	repository.Commit(files)
+	said := fixture.Command{Path: f.patchset, Dir: repository.Dir, Env: []string{fetch.CacheVariable + "=" + f.cache}}.Output(f.t, "check")
+	require.Equal(f.t, clusters*releases, strings.Count("\n"+said, "\nok "), said)
 	return repository
 }
 
@@ -181,7 +198,7 @@ func (f *fleet) againstHelm() {
 
 func (f *fleet) sinceOneChange() {
 	repository := f.repository(1, 60)
-	repository.Commit(f.application("cluster-0", f.releases[len(f.releases)/2].changed(0)))
+	repository.Commit(f.application("c0", f.releases[len(f.releases)/2].changed(0)))
 	costs := f.measure(repository.Dir, 5, f.check("--since", "HEAD~1"), f.check())
 	row("`check --since`, one of 60 changed", ms(costs[0].seconds), "`check`: "+ms(costs[1].seconds), times(costs[0].seconds, costs[1].seconds)+" the time")
 }
