@@ -166,6 +166,21 @@ func TestAlertsReachTheExternalArtifact(t *testing.T) {
 	assert.Regexp(t, "^upstream/100%s: no such file or directory\n  the directory upstream has: a.yaml\nfrom ExternalArtifact/upstream at .+$", sent(v1alpha1.RenderFailedReason).Message)
 }
 
+func TestAFailureNamesTheRevisionsThatChanged(t *testing.T) {
+	tenant := newTenant(t)
+	tenant.Publish("patches", fixture.Files{"a.yaml": fixture.ConfigMap("a", "patched")})
+	tenant.Apply(fixture.PatchSet("a", fromUpstream+"  patchesFrom: [{sourceRef: {kind: ExternalArtifact, name: patches}}]\n"))
+	good := tenant.AwaitReady("a").Status.Sources[0].Revision
+	for _, name := range []string{"renamed", "renamed-again"} {
+		bad := tenant.Publish("upstream", fixture.Files{"a.yaml": fixture.ConfigMap(name, "first")}).Revision
+		failed := stack.AwaitObject(tenant, "a", func(p *v1alpha1.PatchSet) bool {
+			return strings.Contains(conditions.GetMessage(p, meta.ReadyCondition), bad)
+		})
+		_, changes, _ := strings.Cut(conditions.GetMessage(failed, meta.ReadyCondition), "\nchanged since the last good artifact: ")
+		assert.Equal(t, "ExternalArtifact/upstream from "+good+" to "+bad, changes)
+	}
+}
+
 func TestClusterSchemas(t *testing.T) {
 	tenant := cluster.NewNamespace(t, nil)
 	tenant.Publish("upstream", fixture.Files{"lamp.yaml": fixture.Lamp(tenant.Group(), "[{name: a, color: red}]")})

@@ -43,10 +43,29 @@ func (c *cause) update(given []input, published []v1alpha1.SourceStatus) {
 func (c *cause) String() string {
 	var names []string
 	for _, used := range c.sources {
-		names = append(names, cmp.Or(used.URL, used.Kind+"/"+used.Name)+" at "+used.Revision)
+		names = append(names, nameOf(used.SourceStatus)+" at "+used.Revision)
 	}
 	return diag.Join(names)
 }
+
+// sinceArtifact returns a line that names the sources whose revisions are not those of the last good artifact, or "".
+func (c *cause) sinceArtifact(published []v1alpha1.SourceStatus) string {
+	var changes []string
+	for _, now := range c.seen {
+		i := slices.IndexFunc(published, func(old v1alpha1.SourceStatus) bool {
+			return nameOf(old) == nameOf(now) && old.Namespace == now.Namespace
+		})
+		if i >= 0 && published[i].Revision != now.Revision {
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", nameOf(now), published[i].Revision, now.Revision))
+		}
+	}
+	if len(changes) == 0 {
+		return ""
+	}
+	return "\nchanged since the last good artifact: " + diag.Shorten(diag.Join(changes), longestMessage)
+}
+
+func nameOf(used v1alpha1.SourceStatus) string { return cmp.Or(used.URL, used.Kind+"/"+used.Name) }
 
 // recordEvent logs an event, and records it on the ExternalArtifact too, since a Flux Alert cannot name a PatchSet.
 func (r *reconciliation) recordEvent(ctx context.Context, eventType, reason, message string) {

@@ -115,10 +115,10 @@ func (r *reconciliation) readyMessage() string {
 }
 
 func (r *reconciliation) markFailed(ctx context.Context, cause *failure) {
-	message := messageOf(cause)
+	message := messageOf(cause) + r.state.cause.sinceArtifact(r.patchSet.Status.Sources)
 	if r.state.cause.unreported || conditions.GetReason(r.stored, meta.ReadyCondition) != cause.reason || conditions.GetMessage(r.stored, meta.ReadyCondition) != message {
 		r.state.cause.unreported = false
-		r.recordEvent(ctx, corev1.EventTypeWarning, cause.reason, message)
+		r.recordEvent(ctx, corev1.EventTypeWarning, cause.reason, messageOf(cause)) // an event names its own revisions
 	}
 	if cause.stalled {
 		conditions.MarkStalled(r.patchSet, cause.reason, "%s", message)
