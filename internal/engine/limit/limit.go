@@ -1,4 +1,4 @@
-// Package limit states how much input a render accepts. docs/performance.md#limits explains each figure.
+// Package limit states how much input a render accepts. docs/performance.md explains each figure.
 package limit
 
 import (
