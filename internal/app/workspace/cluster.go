@@ -254,5 +254,5 @@ func isFollowed(id manifest.ID, named map[string]bool) bool {
 	if id.Group == "" && (id.Kind == "ConfigMap" || id.Kind == "Secret") {
 		return named[id.Name] || strings.Contains(id.Name, "${")
 	}
-	return id.Group == v1alpha1.Group || id.Group == sourcev1.GroupVersion.Group || project.IsKustomization(id)
+	return id.Group == v1alpha1.Group || id.Group == sourcev1.GroupVersion.Group || project.IsKustomization(id) || project.IsArtifactGenerator(id)
 }

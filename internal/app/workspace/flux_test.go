@@ -179,3 +179,25 @@ func TestSourcesAreLookedUpInTheWholeRepository(t *testing.T) {
 	assert.Equal(t, facts.PatchSets[0].Digest, rendered.Manifests.Digest())
 	assert.Contains(t, rendered.Notes.Text(), "which the controller refuses by default")
 }
+
+func TestAnArtifactGeneratorsCopyIsFollowed(t *testing.T) {
+	r := twoClusters(t)
+	r.write(fixture.Files{"clusters/production/apps.yaml": fixture.Stream(strings.Replace(consumer("apps", ""), "path: .", "path: ./live", 1), `
+apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata: {name: apps, namespace: flux-system}
+spec:
+  sources: [{alias: repo, kind: GitRepository, name: flux-system}]
+  artifacts:
+  - name: apps
+    copy:
+    - {from: "@repo/apps/base/**", to: "@artifact/base/"}
+    - {from: "@repo/apps/production/kustomization.yaml", to: "@artifact/live/"}
+    - {from: "@repo/apps/production/values.yaml", to: "@artifact/live/values.yaml"}
+`)})
+	assertLines(t, r.check("main", "apps/production"), "ok    [clusters/production] apps/base/lantern.yaml (lantern): unchanged")
+	r.replace("apps/production/values.yaml", "5", "banana")
+	assert.Contains(t, text(r.check("")), "error: apps/production/values.yaml:9")
+	r.replace("clusters/production/apps.yaml", "base/**", "base/*.yaml")
+	assertLines(t, r.check("", "clusters/production"), "part  [clusters/production] clusters/production/apps.yaml (Kustomization apps): partly checked")
+}

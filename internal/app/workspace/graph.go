@@ -30,7 +30,7 @@ type graph struct {
 	// libraries has the identity of each file that a render has read as a library.
 	libraries sync.Map
 	// builds caches Kustomizations' builds, documents the files that findings point into, and named the searches by name.
-	builds, documents, named sync.Map
+	builds, documents, named, realPaths sync.Map
 }
 
 // skipped is an object behind which there may be PatchSets that were not checked.

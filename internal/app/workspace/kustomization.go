@@ -38,8 +38,11 @@ func (k *kustomization) spec() *node.Node { return k.Header().Get("spec") }
 
 // sourceKeyOf returns the key of the source that an object's spec.sourceRef names.
 func sourceKeyOf(object *manifest.Object) source.Key {
-	ref := object.Header().Get("spec", "sourceRef")
-	return source.Key{Kind: ref.Get("kind").Value(), Namespace: cmp.Or(ref.Get("namespace").Value(), object.Namespace), Name: ref.Get("name").Value()}
+	return keyOf(object.Header().Get("spec", "sourceRef"), object.Namespace)
+}
+
+func keyOf(ref *node.Node, namespace string) source.Key {
+	return source.Key{Kind: ref.Get("kind").Value(), Namespace: cmp.Or(ref.Get("namespace").Value(), namespace), Name: ref.Get("name").Value()}
 }
 
 // reconcile builds a Kustomization, unless its source is another repository. named has the ConfigMaps and Secrets to keep.
@@ -53,15 +56,15 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 	if len(k.unchecked) > 0 {
 		return k
 	}
-	root, isOpen := c.openSource(k)
-	if !isOpen {
+	built, err := c.buildFromSource(ctx, k)
+	if err != nil {
+		if !errors.Is(err, errOtherRepository) {
+			k.unchecked = diag.From(err, k.Start)
+			for i := range k.unchecked {
+				k.unchecked[i].Severity = diag.Note
+			}
+		}
 		return k
-	}
-	built := c.build(ctx, root, k.spec())
-	if producer := c.followed[sourceKeyOf(k.Object)]; producer != nil {
-		k.inputs = inputsOf(producer)
-	} else {
-		k.dir, k.files, k.inputs = kustomize.FluxPath(root, k.spec()).Name, built.Files, built.realPaths
 	}
 	if c.explainFailure(k, built); built.err != nil {
 		return k
@@ -75,37 +78,61 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 	return k
 }
 
-// openSource returns the root of a Kustomization's source, if that is this repository, a directory of --source or the
-// result of a PatchSet that is followed.
-func (c *cluster) openSource(k *kustomization) (root tree.Entry, isOpen bool) {
+// buildFromSource builds a Kustomization, and records what it read. The error is why its source cannot be had.
+func (c *cluster) buildFromSource(ctx context.Context, k *kustomization) (build, error) {
 	key := sourceKeyOf(k.Object)
 	if producer := c.followed[key]; producer != nil {
-		root, k.err = producer.artifact()
-		return root, k.err == nil
+		root, err := producer.artifact()
+		if err != nil {
+			return build{}, err
+		}
+		k.inputs = inputsOf(producer)
+		return c.build(ctx, root, k.spec()), nil
 	}
+	var built build
+	_, isGiven := c.Dirs.For(key)
+	if generator, entry := c.generatorOf(key, k); generator != nil && !isGiven {
+		artifact := c.generateArtifact(generator, entry, k)
+		if artifact.err != nil {
+			return build{}, artifact.err
+		}
+		built = c.build(ctx, artifact.root, k.spec())
+		built.FluxBuild, k.dir = artifact.inRepository(built.FluxBuild), artifact.originOf(kustomize.FluxPath(artifact.root, k.spec()).Name)
+	} else {
+		root, err := c.openOwn(key, k)
+		if err != nil {
+			return build{}, err
+		}
+		built, k.dir = c.build(ctx, root, k.spec()), kustomize.FluxPath(root, k.spec()).Name
+	}
+	k.files = built.Files
+	for _, file := range k.files {
+		k.inputs = append(k.inputs, cached(&c.realPaths, file, func() string { return history.RealPath(file) }))
+	}
+	return built, nil
+}
+
+// openOwn returns the root of a source that is this repository, or a directory of --source.
+func (c *cluster) openOwn(key source.Key, k *kustomization) (tree.Entry, error) {
 	object, err := project.Nearest(c.index().Sources, key, k.file)
 	if inCluster := c.find(key, k.applied); inCluster != nil {
 		object, err = inCluster.Object, nil
-	}
-	label, isGiven := c.Dirs.For(key)
-	dir := c.given(label).Identity()
-	switch {
-	case isGiven:
-	case c.isThisRepository(object):
-		dir, label = c.checkout.Root()
-	case object != nil || c.hasProducer(key, k.applied):
-		return root, false
-	default:
-		reason := cmp.Or(err, errors.New("its source "+key.String()+" is not in these files"))
-		k.unchecked = diag.List{diag.Notef(k.Start, "%v", reason).WithHint("if that is this repository, pass --source %s=DIR", key.Name)}
-		return root, false
 	}
 	var ignore string
 	if object != nil {
 		ignore = object.Header().Get("spec", "ignore").Value()
 	}
-	root, k.err = c.openAsFlux(dir, label, ignore)
-	return root, k.err == nil
+	switch given, isGiven := c.Dirs.For(key); {
+	case isGiven:
+		return c.openAsFlux(c.given(given).Identity(), given, ignore)
+	case c.isThisRepository(object):
+		dir, label := c.checkout.Root()
+		return c.openAsFlux(dir, label, ignore)
+	case object != nil || c.hasProducer(key, k.applied):
+		return tree.Entry{}, errOtherRepository
+	}
+	reason := cmp.Or(err, errors.New("its source "+key.String()+" is not in these files"))
+	return tree.Entry{}, diag.Errorf(k.Start, "%w", reason).WithHint("if that is this repository, pass --source %s=DIR", key.Name)
 }
 
 // hasProducer reports whether a PatchSet of the cluster, or else of any file, gives an ExternalArtifact.
@@ -135,8 +162,7 @@ func (g *graph) openAsFlux(dir, label, ignore string) (tree.Entry, error) {
 // build is a Kustomization's objects before postBuild.
 type build struct {
 	kustomize.FluxBuild
-	realPaths []string
-	err       error
+	err error
 }
 
 // build runs kustomize once for all Kustomizations that differ only in what comes before or after it.
@@ -147,9 +173,6 @@ func (g *graph) build(ctx context.Context, root tree.Entry, spec *node.Node) bui
 	return cached(&g.builds, root.CacheKey()+spec.Fingerprint(), func() (b build) {
 		b.FluxBuild, b.err = kustomize.BuildFlux(ctx, root, spec, kustomize.Options{AllowRemoteBases: g.AllowRemoteBases},
 			child.Call{Usage: limit.NewUsage(), Pool: g.children})
-		for _, file := range b.Files {
-			b.realPaths = append(b.realPaths, history.RealPath(file))
-		}
 		return b
 	})
 }

@@ -75,7 +75,7 @@ func (g *graph) compileLibrary(ctx context.Context, library *patchSet) diag.List
 	lines := strings.Split(file.Data, "\n")
 	return slices.DeleteFunc(problems, func(problem diag.Diagnostic) bool {
 		isOwnLine := problem.File == library.Entry.Name && problem.Line > 0 && problem.Line <= len(lines)
-		return occursIn(unknown, problem.Error()) || isOwnLine && occursIn(unknown, lines[problem.Line-1])
+		return isAbout(unknown, problem) || isOwnLine && occursIn(unknown, lines[problem.Line-1])
 	})
 }
 

@@ -31,6 +31,11 @@ func occursIn(unknown []unknownValue, text string) bool {
 	return slices.ContainsFunc(unknown, func(u unknownValue) bool { return strings.Contains(text, placeholder(u.name)) })
 }
 
+// isAbout reports whether an error names a placeholder, or is the JSON decoder's about text in a field of another type.
+func isAbout(unknown []unknownValue, problem diag.Diagnostic) bool {
+	return occursIn(unknown, problem.Error()) || len(unknown) > 0 && strings.Contains(problem.Message, "cannot unmarshal string into")
+}
+
 // excuse adds what could not be checked to a result. It drops a result that this may have spoilt.
 func (g *graph) excuse(p *patchSet, result *pipeline.Result) outcome {
 	problems := result.Diagnostics.Only(diag.Error)
@@ -59,7 +64,7 @@ func (g *graph) excuse(p *patchSet, result *pipeline.Result) outcome {
 
 // mayComeFromUnknown reports whether an error may be gone once the placeholders have their values.
 func (p *patchSet) mayComeFromUnknown(problem diag.Diagnostic, result *pipeline.Result) bool {
-	if occursIn(p.unknown, problem.Error()) {
+	if isAbout(p.unknown, problem) {
 		return true
 	}
 	if p.applied == nil {

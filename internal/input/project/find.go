@@ -22,8 +22,10 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
-// ArgoCDGroup is the API group of Applications and ApplicationSets.
-const ArgoCDGroup = "argoproj.io"
+const (
+	argoCDGroup    = "argoproj.io"
+	generatorGroup = "source.extensions.fluxcd.io"
+)
 
 // Found is a PatchSet document, or a file that may hold one and cannot be read.
 type Found struct {
@@ -40,8 +42,8 @@ type Found struct {
 // Index is what a search of directories found, as it is written in the files.
 type Index struct {
 	PatchSets []Found
-	// Sources and Kustomizations are Flux's. Applications has Argo CD's ApplicationSets too.
-	Sources, Kustomizations, Applications []*manifest.Object
+	// Applications has Argo CD's ApplicationSets too. The others are Flux's.
+	Sources, Kustomizations, ArtifactGenerators, Applications []*manifest.Object
 
 	files []tree.Entry
 	// patches has the identity of each file that a kustomization uses as a patch.
@@ -85,7 +87,9 @@ func (x *Index) add(file scanned) {
 			x.Sources = append(x.Sources, object)
 		case IsKustomization(object.ID):
 			x.Kustomizations = append(x.Kustomizations, object)
-		case object.Group == ArgoCDGroup && (object.Kind == "Application" || object.Kind == "ApplicationSet"):
+		case IsArtifactGenerator(object.ID):
+			x.ArtifactGenerators = append(x.ArtifactGenerators, object)
+		case object.Group == argoCDGroup && (object.Kind == "Application" || object.Kind == "ApplicationSet"):
 			x.Applications = append(x.Applications, object)
 		}
 	}
@@ -94,6 +98,11 @@ func (x *Index) add(file scanned) {
 // IsKustomization reports whether an object is a Flux Kustomization.
 func IsKustomization(id manifest.ID) bool {
 	return id.Group == kustomizev1.GroupVersion.Group && id.Kind == kustomizev1.KustomizationKind
+}
+
+// IsArtifactGenerator reports whether an object is one of source-watcher's.
+func IsArtifactGenerator(id manifest.ID) bool {
+	return id.Group == generatorGroup && id.Kind == "ArtifactGenerator"
 }
 
 // Named searches the files again, for the objects of the core group that have a name.
@@ -133,7 +142,7 @@ func scan(entry tree.Entry) (s scanned) {
 	if tree.IsKustomizationName(path.Base(entry.Name)) {
 		s.patches = patchFiles(entry)
 	}
-	if !mentions(entry, ours, sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", ArgoCDGroup+"/v") {
+	if !mentions(entry, ours, sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", generatorGroup+"/v", argoCDGroup+"/v") {
 		return s
 	}
 	usage := limit.NewUsage()
