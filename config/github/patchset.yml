@@ -25,4 +25,15 @@ jobs:
       env:
         GH_TOKEN: ${{ github.token }}
         NUMBER: ${{ github.event.number }}
-      run: gh pr comment "$NUMBER" --edit-last --create-if-none --body-file "$RUNNER_TEMP/comment.md"
+      # The marker tells this workflow's comment from those that other workflows post under the same account.
+      run: |
+        marker='<!-- patchset check -->'
+        { echo "$marker"; cat "$RUNNER_TEMP/comment.md"; } > "$RUNNER_TEMP/body.md"
+        issues="repos/$GITHUB_REPOSITORY/issues"
+        own=$(gh api --paginate "$issues/$NUMBER/comments" \
+          --jq ".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$marker\"))) | .id")
+        if [ -n "$own" ]; then
+          gh api --silent --method PATCH "$issues/comments/${own%%[!0-9]*}" --field "body=@$RUNNER_TEMP/body.md"
+        else
+          gh api --silent --method POST "$issues/$NUMBER/comments" --field "body=@$RUNNER_TEMP/body.md"
+        fi
