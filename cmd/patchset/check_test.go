@@ -2,9 +2,13 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -135,4 +139,28 @@ func TestThePreCommitHookChecks(t *testing.T) {
 	assert.Equal(t, 1, command.Run(t, args...).Code)
 	require.NoError(t, os.WriteFile(filepath.Join(command.Dir, "upstream.yaml"), []byte(fixture.Deployment("lantern")), 0o644))
 	assert.Contains(t, command.Output(t, args...), "ok ")
+}
+
+func TestAnInterruptedCheckLeavesNothingBehind(t *testing.T) {
+	server, asked := fixture.NewFileServer(t), make(chan struct{})
+	var once sync.Once
+	url := server.Handle("/hung.yaml", http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		once.Do(func() { close(asked) })
+		<-request.Context().Done()
+	}))
+	repository := fixture.NewRepository(t, fixture.Files{"patchset.yaml": fixture.PatchSet("a", "  url: "+url+"\n  digest: "+fixture.Digest("any")+"\n")})
+	temporary := t.TempDir()
+	process := exec.CommandContext(t.Context(), binary, "check", "--since", "main")
+	process.Dir, process.Env = repository.Dir, slices.Concat(os.Environ(), patchset(t, nil).Env, []string{"TMPDIR=" + temporary})
+	require.NoError(t, process.Start())
+	<-asked
+	left := func() []os.DirEntry {
+		entries, err := os.ReadDir(temporary)
+		require.NoError(t, err)
+		return entries
+	}
+	require.NotEmpty(t, left())
+	require.NoError(t, process.Process.Signal(os.Interrupt))
+	require.Error(t, process.Wait())
+	assert.Empty(t, left())
 }
