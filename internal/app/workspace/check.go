@@ -153,6 +153,9 @@ func (c checker) compare(pair versions, checked *report.Checked) (err error) {
 		return nil
 	}
 	checked.Upgrade, err = report.Since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
+	if err == nil && c.now.isForced(pair.now) {
+		checked.Upgrade.ExcuseUpdates()
+	}
 	return err
 }
 

@@ -86,7 +86,7 @@ func (g *graph) deliveries(ctx context.Context, p *patchSet) []delivery {
 		deliver(result.Output, p.cluster, p.application.destination().Get("namespace").Value())
 		return all
 	}
-	c := g.clusters[slices.IndexFunc(g.clusters, func(c *cluster) bool { return slices.Contains(c.patchSets, p) })]
+	c := g.clusterOf(p)
 	consumers := c.consumers(p)
 	for _, k := range consumers {
 		deliver(c.consumed(ctx, p, k), c.nameOf(&applied{by: k}), "")

@@ -87,3 +87,17 @@ func withoutLedTo(clusters []*cluster) []*cluster {
 	}
 	return clusters
 }
+
+// clusterOf returns the cluster of a PatchSet that Flux applies.
+func (g *graph) clusterOf(p *patchSet) *cluster {
+	return g.clusters[slices.IndexFunc(g.clusters, func(c *cluster) bool { return slices.Contains(c.patchSets, p) })]
+}
+
+// isForced reports whether every Kustomization that applies a PatchSet's result replaces what it cannot update.
+func (g *graph) isForced(p *patchSet) bool {
+	if p == nil || p.applied == nil {
+		return false
+	}
+	consumers := g.clusterOf(p).consumers(p)
+	return len(consumers) > 0 && !slices.ContainsFunc(consumers, func(k *kustomization) bool { return !k.spec().Get("force").IsTrue() })
+}

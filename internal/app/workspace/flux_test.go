@@ -201,3 +201,14 @@ spec:
 	r.replace("clusters/production/apps.yaml", "base/**", "base/*.yaml")
 	assertLines(t, r.check("", "clusters/production"), "part  [clusters/production] clusters/production/apps.yaml (Kustomization apps): partly checked")
 }
+
+func TestAKustomizationWithForceReplacesWhatCannotBeUpdated(t *testing.T) {
+	r := newRepository(t, bootstrap("forced"), bootstrap("plain"), fixture.Files{
+		"clusters/forced/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "  force: true\n")),
+		"clusters/plain/a.yaml":  fixture.Stream(applied("a", ""), consumer("a", "")),
+	})
+	r.write(fixture.Files{"upstream/lantern.yaml": strings.ReplaceAll(fixture.Deployment("lantern"), "app: lantern", "app: lamp")})
+	assertLines(t, r.check("main"),
+		"ok    [clusters/forced] clusters/forced/a.yaml (a): 0 added, 1 changed, 0 removed",
+		"FAIL  [clusters/plain] clusters/plain/a.yaml (a): 0 added, 1 changed, 0 removed")
+}

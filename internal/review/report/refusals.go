@@ -65,6 +65,12 @@ func (u *Upgrade) addFaults(refusal Refusal, faults []validation.Fault) {
 	}
 }
 
+// ExcuseUpdates drops the refused updates, for a result whose objects are replaced where they cannot be updated.
+func (u *Upgrade) ExcuseUpdates() {
+	u.Refusals = slices.DeleteFunc(u.Refusals, func(refusal Refusal) bool { return refusal.CRD == "" })
+	u.conclude()
+}
+
 // Versions is one PatchSet of a check, as it was passed to Since, and the Upgrade that came back.
 type Versions struct {
 	Label       string
