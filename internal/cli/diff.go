@@ -116,6 +116,7 @@ func differs(facts *report.Report) bool {
 
 func (d *diffCommand) text(cmd *cobra.Command, facts *report.Report) string {
 	options, markdown := viewOptions(cmd), d.format.value == formatMarkdown
+	options.Full = cmd.Flags().Changed("group") && !d.group
 	if options.Group = d.group; !cmd.Flags().Changed("group") {
 		options.Group = markdown || isTerminal(cmd.OutOrStdout())
 	}

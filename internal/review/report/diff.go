@@ -104,6 +104,10 @@ func roots(before, after *manifest.Object) (old, updated *node.Node, err error) 
 }
 
 func diff(id manifest.ID, before, after *node.Node, sorted bool) (Hunks, error) {
+	return diffOf(maskedTexts(id, before, after, sorted))
+}
+
+func maskedTexts(id manifest.ID, before, after *node.Node, sorted bool) (old, updated string) {
 	// A secret value that changed must still show as a changed line.
 	secrets := map[string]*node.Node{}
 	before = change.MaskWith(id, nil, before, func(path change.Path, value *node.Node) string {
@@ -116,7 +120,10 @@ func diff(id manifest.ID, before, after *node.Node, sorted bool) (Hunks, error) 
 		}
 		return change.Masked
 	})
-	old, updated := text(before, sorted), text(after, sorted)
+	return text(before, sorted), text(after, sorted)
+}
+
+func diffOf(old, updated string) (Hunks, error) {
 	unified, err := udiff.ToUnified("", "", old, udiff.Lines(old, updated), udiff.DefaultContextLines)
 	if _, hunks, found := strings.Cut(unified, "\n@@"); found {
 		return Hunks("@@" + hunks), err

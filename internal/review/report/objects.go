@@ -30,6 +30,8 @@ type ObjectUpgrade struct {
 	// Diff leaves out a CRD's schemas, which Schema sums up.
 	Diff   Hunks                `json:"diff,omitempty"`
 	Schema *update.SchemaChange `json:"schema,omitempty"`
+	// Before and After are the texts that Diff compares, for views that compare them otherwise. They may be empty.
+	Before, After string `json:"-"`
 }
 
 // String names the object, and its release.
@@ -79,8 +81,13 @@ func (c *comparison) addObject(p pair, state State, old, updated *node.Node) (er
 		if p.id.IsCRD() {
 			object.Schema, old, updated = update.CompareSchemas(old, updated), withoutSchemas(old), withoutSchemas(updated)
 		}
-		object.Diff, err = diff(p.id, old, updated, true)
-		object.Diff = Hunks(hideSecretsOf(c.current, c.other)(string(object.Diff)))
+		before, after := maskedTexts(p.id, old, updated, true)
+		object.Diff, err = diffOf(before, after)
+		hide := hideSecretsOf(c.current, c.other)
+		object.Diff = Hunks(hide(string(object.Diff)))
+		if state == Changed && hide(before) == before && hide(after) == after { // once hidden, two secrets would look the same
+			object.Before, object.After = before, after
+		}
 	}
 	c.Objects = append(c.Objects, object)
 	return err

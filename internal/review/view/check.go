@@ -112,10 +112,19 @@ func tally(check *report.Check) string {
 
 // Check shows a line for each PatchSet, then the findings, and then each distinct diff once.
 func Check(check *report.Check, options Options) string {
+	const mostUnchanged = 20
 	p := page{Options: options}
-	for _, checked := range check.PatchSets {
+	listed := slices.DeleteFunc(slices.Clone(check.PatchSets), isUnchanged)
+	unchanged := len(check.PatchSets) - len(listed)
+	if unchanged <= mostUnchanged {
+		listed = check.PatchSets
+	}
+	for _, checked := range listed {
 		word, c := statusOf(checked)
 		p.line(c, "%-4s  %s: %s", word, checked.Label(), summaryOf(checked))
+	}
+	if unchanged > mostUnchanged {
+		p.line(green, "ok    %s: unchanged", diag.Count(unchanged, "PatchSet"))
 	}
 	for _, alike := range findingGroups(check, options, "  ") {
 		p.gap()
@@ -124,11 +133,14 @@ func Check(check *report.Check, options Options) string {
 		}
 		p.WriteString(alike[0].text)
 	}
-	for _, alike := range changeGroups(check.PatchSets, true) {
-		p.gap()
-		p.objectChange(alike)
-	}
-	return p.String()
+	changes := newChangeSet(check.PatchSets, Options{Group: true})
+	p.changes(changes)
+	return withSummary(&p, "Summary: "+tally(check), check.PatchSets, changes)
+}
+
+func isUnchanged(checked report.Checked) bool {
+	_, status := statusOf(checked)
+	return status == green && checked.Upgrade != nil && checked.Upgrade.Fate == report.Kept && len(checked.Upgrade.Objects) == 0
 }
 
 type finding struct{ label, text string }
@@ -155,16 +167,17 @@ func urgentFirst(patchSets []report.Checked) []report.Checked {
 
 // CheckMarkdown is Check as one comment on a pull request. It lists only the PatchSets that fail or change.
 func CheckMarkdown(check *report.Check) string {
-	const mostRows = 100
+	const mostRows = 50
 	var c comment
 	if c.add("### %s", tally(check)); check.Since != "" {
 		c.add(" since %s", code(check.Since))
 	}
 	c.add("\n")
 	rows := slices.DeleteFunc(urgentFirst(check.PatchSets), func(checked report.Checked) bool {
-		_, status := statusOf(checked)
-		return check.Since != "" && (checked.Unused || status == green && checked.Upgrade != nil && checked.Upgrade.Fate == report.Kept && len(checked.Upgrade.Objects) == 0)
+		return check.Since != "" && checked.Unused && checked.OK || isUnchanged(checked)
 	})
+	changes := newChangeSet(check.PatchSets, Options{Group: true})
+	c.summary(check.PatchSets, changes)
 	if len(rows) > 0 {
 		c.add("\n| | PatchSet | Result |\n| --- | --- | --- |\n")
 	}
@@ -175,13 +188,15 @@ func CheckMarkdown(check *report.Check) string {
 	if len(rows) > mostRows {
 		c.add("| | and %d more | |\n", len(rows)-mostRows)
 	}
+	var findings []finding
 	for _, alike := range findingGroups(check, Options{}, "") {
 		var labels []string
 		for _, each := range alike {
 			labels = append(labels, code(each.label))
 		}
-		c.block("\n#### "+diag.Join(labels)+"\n", "text", alike[0].text)
+		findings = append(findings, finding{label: "\n#### " + diag.Join(labels) + "\n", text: alike[0].text})
 	}
-	c.changes(changeGroups(check.PatchSets, true))
+	c.findings(findings)
+	c.changes(changes)
 	return c.String()
 }

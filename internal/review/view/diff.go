@@ -30,7 +30,7 @@ func Diff(objects []report.Object, sides Sides, options Options) string {
 
 func (p *page) hunks(hunks report.Hunks) {
 	for line := range strings.Lines(string(hunks)) {
-		p.line(map[byte]color{'+': green, '-': red, '@': cyan}[line[0]], "%s", strings.TrimSuffix(line, "\n"))
+		p.line(map[byte]color{'+': green, '-': red, '@': cyan, '!': yellow}[line[0]], "%s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -46,7 +46,7 @@ func diffGroups(objects []report.Object, group bool) [][]report.Object {
 func changedLines(hunks report.Hunks) string {
 	var lines []string
 	for line := range strings.Lines(string(hunks)) {
-		if line[0] == '+' || line[0] == '-' {
+		if line[0] == '+' || line[0] == '-' || line[0] == '!' {
 			lines = append(lines, line[:1]+strings.TrimLeft(line[1:], " "))
 		}
 	}

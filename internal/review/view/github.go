@@ -10,44 +10,104 @@ import (
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
-// Annotations is Check as GitHub Actions' workflow commands. InRepository returns a file's path from the
-// top of the repository, or "" for one that is not there, such as a file of a remote source.
+// urgency orders annotations, since GitHub shows only the first ten of each level.
+type urgency int
+
+const (
+	isDanger urgency = iota
+	isError
+	isVerdict
+	isUnchecked
+	isNewWarning
+	isWarning
+	isPrivilege
+	isNote
+)
+
+func (u urgency) level() string {
+	switch {
+	case u <= isError:
+		return "error"
+	case u <= isWarning:
+		return "warning"
+	}
+	return "notice"
+}
+
+type annotation struct {
+	urgency
+	message, label string
+	// places are where it may be shown, the best first.
+	places []diag.Position
+}
+
+// Annotations is Check as GitHub Actions' workflow commands: what needs action first, and what several PatchSets share
+// once. InRepository returns a file's path from the top of the repository, or "" for one that is not there, such as a
+// file of a remote source.
 func Annotations(check *report.Check, inRepository func(file string) string) string {
-	var out strings.Builder
+	var all []annotation
 	for _, checked := range check.PatchSets {
-		annotate := func(level, message string, places ...diag.Position) {
-			var at string
-			for _, place := range append(places, checked.Position) {
-				if file := inRepository(place.File); file != "" && at == "" {
-					at = fmt.Sprintf("file=%s,line=%d,", property(file), max(1, place.Line))
-				}
-			}
-			fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, at, property(checked.Label()), data(message))
-		}
-		upgrade := cmp.Or(checked.Upgrade, &report.Upgrade{})
-		// GitHub shows only ten annotations of each level, so these come first.
-		for _, each := range dangersOf(upgrade) {
-			annotate("error", diag.Printable("DANGER: "+strings.Join(each, " ")))
-		}
-		blocked := slices.DeleteFunc(slices.Clone(upgrade.Diagnostics), func(diag.Diagnostic) bool { return checked.Diagnostics.Failed() }).Only(diag.Error)
-		for _, problem := range slices.Concat(checked.Diagnostics, blocked, checked.Unchecked, checked.Notes).Folded() {
-			level := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}[problem.Severity]
-			annotate(level, problem.Error(), problem.Position, cmp.Or(problem.Step, &diag.Step{}).At)
-		}
-		if len(upgrade.Privileges) > 0 {
-			var p page
-			p.privileges(upgrade, "")
-			annotate("notice", strings.TrimSpace(p.String()))
-		}
-		for _, patch := range upgrade.Patches {
-			if patch.Verdict.NeedsAction() && patch.Verdict != report.Broken {
-				var p page
-				p.verdicts([]report.PatchUpgrade{patch}, "")
-				annotate("warning", strings.TrimSpace(p.String()), patch.Position)
+		all = append(all, annotationsOf(checked)...)
+	}
+	slices.SortStableFunc(all, func(a, b annotation) int { return cmp.Compare(a.urgency, b.urgency) })
+	place := func(a annotation) string {
+		for _, at := range a.places {
+			if file := inRepository(at.File); file != "" {
+				return fmt.Sprintf("file=%s,line=%d,", property(file), max(1, at.Line))
 			}
 		}
+		return ""
+	}
+	var out strings.Builder
+	for _, same := range groupBy(all, func(a annotation) string { return a.level() + place(a) + a.message }) {
+		var labels []string
+		for _, each := range same {
+			labels = append(labels, each.label)
+		}
+		title := labels[0]
+		if labels = slices.Compact(labels); len(labels) > 1 {
+			title = diag.Join(labels)
+		}
+		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", same[0].level(), place(same[0]), property(title), data(same[0].message))
 	}
 	return out.String() + tally(check) + "\n"
+}
+
+func annotationsOf(checked report.Checked) []annotation {
+	var all []annotation
+	add := func(u urgency, message string, places ...diag.Position) {
+		all = append(all, annotation{urgency: u, message: message, label: checked.Label(), places: append(places, checked.Position)})
+	}
+	upgrade := cmp.Or(checked.Upgrade, &report.Upgrade{})
+	for _, each := range dangersOf(upgrade) {
+		add(isDanger, diag.Printable("DANGER: "+strings.Join(each, " ")))
+	}
+	blocked := slices.DeleteFunc(slices.Clone(upgrade.Diagnostics), func(diag.Diagnostic) bool { return checked.Diagnostics.Failed() }).Only(diag.Error)
+	for _, problem := range slices.Concat(checked.Diagnostics, blocked, checked.Notes).Folded() {
+		u := map[diag.Severity]urgency{diag.Error: isError, diag.Warning: isWarning, diag.Note: isNote}[problem.Severity]
+		if u == isWarning && slices.ContainsFunc(upgrade.Diagnostics, func(fresh diag.Diagnostic) bool { return fresh.Message == problem.Message }) {
+			u = isNewWarning
+		}
+		add(u, problem.Error(), problem.Position, cmp.Or(problem.Step, &diag.Step{}).At)
+	}
+	for _, reason := range checked.Unchecked {
+		add(isUnchecked, "partly checked: "+reason.Error(), reason.Position)
+	}
+	for _, patch := range byUrgency(upgrade.Patches) {
+		if patch.Verdict.NeedsAction() && patch.Verdict != report.Broken {
+			var p page
+			p.verdicts([]report.PatchUpgrade{patch}, "")
+			add(isVerdict, strings.TrimSpace(p.String()), patch.Position)
+		}
+	}
+	var unread, privileges page
+	if unread.unread(upgrade, ""); unread.Len() > 0 {
+		add(isVerdict, strings.TrimSpace(unread.String()))
+	}
+	if privileges.privileges(upgrade, ""); privileges.Len() > 0 {
+		add(isPrivilege, strings.TrimSpace(privileges.String()))
+	}
+	return all
 }
 
 func data(text string) string {

@@ -80,13 +80,47 @@ func (c *comment) add(format string, args ...any) {
 
 // block adds text in a fence, under a heading. No one block may crowd out the rest.
 func (c *comment) block(heading, language, text string) {
-	const most = commentBytes / 8
+	c.blockWithin(commentBytes/8, heading, language, text)
+}
+
+func (c *comment) blockWithin(most int, heading, language, text string) {
 	if len(text) > most {
 		kept := text[:strings.LastIndexByte(text[:most], '\n')+1]
 		text = kept + "... and " + diag.Count(strings.Count(text[len(kept):], "\n"), "more line") + "\n"
 	}
 	if text != "" {
 		c.add("%s\n%s", heading, fenced(language, text))
+	}
+}
+
+// findings adds what needs action, under the headings in their labels. That may take all the room. If it needs more,
+// the longest are cut to the same length, so that each still starts with what is most urgent.
+func (c *comment) findings(all []finding) {
+	const fences, least = 64, 500
+	room, sizes := commentBytes-c.text.Len(), make([]int, len(all))
+	for i, each := range all {
+		room, sizes[i] = room-len(each.label)-fences, len(each.text)
+	}
+	slices.Sort(sizes)
+	most := commentBytes
+	for i, size := range sizes {
+		if share := room / (len(sizes) - i); size > share {
+			most = max(least, share)
+			break
+		}
+		room -= size
+	}
+	for _, each := range all {
+		c.blockWithin(most, each.label, "text", each.text)
+	}
+}
+
+// summary adds one if the diffs are longer than a screen.
+func (c *comment) summary(patchSets []report.Checked, changes changeSet) {
+	var diffs, summary page
+	if diffs.changes(changes); strings.Count(diffs.String(), "\n") > screenLines {
+		summary.summary(patchSets, changes, "")
+		c.block("", "text", summary.String())
 	}
 }
 
@@ -97,8 +131,13 @@ func (c *comment) String() string {
 	return c.text.String() + fmt.Sprintf("\n**%s left out to fit a comment.** Run the command without `--format` to see all.\n", diag.Count(c.leftOut, "more part"))
 }
 
-func (c *comment) changes(groups [][]objectChange) {
-	for _, alike := range groups {
+func (c *comment) changes(set changeSet) {
+	var folded page
+	for _, line := range set.folded {
+		folded.line(normal, "%s", line)
+	}
+	c.block("\n#### "+set.foldedHeading()+"\n", "text", folded.String())
+	for _, alike := range set.groups {
 		var shown page
 		for _, line := range schemaLines(alike[0].Schema) {
 			shown.line(normal, "# %s", line)
@@ -123,6 +162,9 @@ func (c *comment) changes(groups [][]objectChange) {
 func UpgradeMarkdown(upgrade *report.Upgrade, options Options) string {
 	var c comment
 	c.add("### %s %s\n", patchesHeading(upgrade), code(upgrade.Against))
+	alone := []report.Checked{{Upgrade: upgrade}}
+	changes := newChangeSet(alone, options)
+	c.summary(alone, changes)
 	var urgent, listing page
 	if words := fateWords(upgrade); words != "" {
 		urgent.line(normal, "The PatchSet is %s", words)
@@ -132,7 +174,7 @@ func UpgradeMarkdown(upgrade *report.Upgrade, options Options) string {
 	urgent.verdicts(needingAction(upgrade), "")
 	urgent.unread(upgrade, "")
 	urgent.privileges(upgrade, "")
-	c.block("", "text", urgent.String())
+	c.findings([]finding{{text: urgent.String()}})
 	if len(upgrade.Patches) > 0 {
 		c.add("\n| Patch | Verdict |\n| --- | --- |\n")
 	}
@@ -144,7 +186,7 @@ func UpgradeMarkdown(upgrade *report.Upgrade, options Options) string {
 	}
 	listing.objects(upgrade.Objects)
 	c.block("", "text", listing.String())
-	c.changes(changeGroups([]report.Checked{{Upgrade: upgrade}}, options.Group))
+	c.changes(changes)
 	return c.String()
 }
 

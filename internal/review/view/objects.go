@@ -52,8 +52,8 @@ func (o objectChange) String() string {
 	return o.ObjectUpgrade.String() + " of " + o.patchSet
 }
 
-// changeGroups gathers the objects in which the same lines change. CRDs and added objects come last.
-func changeGroups(patchSets []report.Checked, group bool) [][]objectChange {
+// changesOf returns the added and changed objects. CRDs and added objects come last.
+func changesOf(patchSets []report.Checked) []objectChange {
 	var changes []objectChange
 	for _, checked := range patchSets {
 		for _, object := range cmp.Or(checked.Upgrade, &report.Upgrade{}).Objects {
@@ -72,10 +72,7 @@ func changeGroups(patchSets []report.Checked, group bool) [][]objectChange {
 		return 0
 	}
 	slices.SortStableFunc(changes, func(a, b objectChange) int { return rank(a) - rank(b) })
-	if !group {
-		return slices.Collect(slices.Chunk(changes, 1))
-	}
-	return groupBy(changes, func(o objectChange) string { return changedLines(o.Diff) + strings.Join(schemaLines(o.Schema), "\n") })
+	return changes
 }
 
 // schemaLines starts with the changes that could refuse or prune stored objects.

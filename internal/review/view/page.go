@@ -15,6 +15,8 @@ type Options struct {
 	Color bool
 	// Group shows a diff that repeats only once.
 	Group bool
+	// Full shows the diffs of a comparison as they are: nothing is folded, matched by key or shortened.
+	Full bool
 }
 
 const width = 80

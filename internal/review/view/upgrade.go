@@ -89,11 +89,10 @@ func Upgrade(upgrade *report.Upgrade, options Options) string {
 		p.line(bold, "Objects: %s", objectCounts(upgrade))
 		p.objects(upgrade.Objects)
 	}
-	for _, alike := range changeGroups([]report.Checked{{Upgrade: upgrade}}, options.Group) {
-		p.gap()
-		p.objectChange(alike)
-	}
-	return p.String()
+	alone := []report.Checked{{Upgrade: upgrade}}
+	changes := newChangeSet(alone, options)
+	p.changes(changes)
+	return withSummary(&p, "Summary", alone, changes)
 }
 
 func (p *page) verdicts(patches []report.PatchUpgrade, indent string) {
