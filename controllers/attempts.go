@@ -73,7 +73,7 @@ func (r *reconciliation) attempt(ctx context.Context, fetcher *renderFetcher, me
 		Cache: r.cache, Memory: memory, Destination: render.Flux, Discover: fetcher.inputs.cluster.discover,
 		Cluster: func(group, kind string) (*manifest.Object, error) { return fetcher.clusterCRD(ctx, group, kind) },
 	})
-	if err == nil {
+	if err == nil && !memory.RanShort() { // a chart that was stopped says nothing about its CRDs
 		fetcher.templated, err = fetcher.inputs.cluster.record(result.Charts)
 	}
 	if err == nil && !result.Diagnostics.Failed() {
