@@ -48,9 +48,12 @@ func (d *Drafter) FromApplication(ctx context.Context, from Origin) (migrations 
 	if len(objects) == 0 {
 		return nil, fmt.Errorf("%s has no Argo CD Application", from.Path)
 	}
+	// The plugin learns the cluster's APIs from Argo CD, so a chart need not be told about them.
+	inPlugin := *d.Workspace
+	inPlugin.Capabilities.APIs = []string{}
 	var failures diag.List
 	for _, object := range objects {
-		each := *d
+		each := Drafter{Workspace: &inPlugin, File: d.File}
 		if len(objects) > 1 {
 			each.moveTo(filepath.Join(filepath.Dir(d.File), validName(object.Name), filepath.Base(d.File)))
 		}
@@ -109,7 +112,7 @@ func (a *application) checkEntries() error {
 			return errors.New("it has no source with a repoURL")
 		case entry.Get("plugin", "name").Value() == pluginName:
 			return fmt.Errorf("%w, since it uses the plugin already", errStays)
-		case entry.Get("plugin") != nil:
+		case !entry.Get("plugin").Absent():
 			return errors.New("it uses another plugin, which a PatchSet cannot run")
 		case strings.HasPrefix(entry.Get("repoURL").Value(), "oci://") && entry.Get("chart") == nil && entry.Get("helm") == nil:
 			return errors.New("its source is an OCI artifact; write a PatchSet with an OCIRepository for it, or name the chart with chart")
@@ -221,11 +224,11 @@ func (a *application) addEntry(ctx context.Context, entry *node.Node) error {
 	if entry, err = a.withSourceFiles(entry, dir); err != nil {
 		return err
 	}
-	isStated := cmp.Or(entry.Get("kustomize"), entry.Get("directory")) != nil
+	isStated := !entry.Get("kustomize").Absent() || !entry.Get("directory").Absent()
 	switch {
-	case entry.Get("helm") != nil, !isStated && exists(filepath.Join(dir, "Chart.yaml")):
+	case !entry.Get("helm").Absent(), !isStated && exists(filepath.Join(dir, "Chart.yaml")):
 		return a.addHelm(ctx, entry, root, dir)
-	case entry.Get("kustomize") != nil, !isStated && kustomizationIn(dir) != "":
+	case !entry.Get("kustomize").Absent(), !isStated && kustomizationIn(dir) != "":
 		return a.addKustomize(ctx, entry.Get("kustomize"), dir)
 	}
 	return a.addDirectory(ctx, entry.Get("directory"), dir)

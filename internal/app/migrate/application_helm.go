@@ -48,6 +48,9 @@ func (a *application) addHelm(ctx context.Context, entry *node.Node, root, dir s
 	if c.settings.Get("skipCrds").IsTrue() {
 		helm = helm.With("skipCRDs", node.NewBool(true))
 	}
+	if helm.Get("kubeVersion") != nil && helm.Get("apiVersions") == nil {
+		a.left = append(a.left, "the cluster's APIs, which a chart with helm.kubeVersion does not see (remove that, or add helm.apiVersions)")
+	}
 	if c.settings.Get("skipSchemaValidation").IsTrue() {
 		a.left = append(a.left, "helm.skipSchemaValidation")
 	}

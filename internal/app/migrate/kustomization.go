@@ -81,9 +81,6 @@ func (d *Drafter) overlayOf(ctx context.Context, l layer) (*overlay, error) {
 	if err == nil {
 		err = o.addKustomization(ctx, l, ancestry{})
 	}
-	if err == nil && len(o.inputs)+len(o.charts) == 0 {
-		err = fmt.Errorf("%s has no resources, so there is no upstream to patch; a PatchSet can read it as it is, with path", l.dir)
-	}
 	return o, err
 }
 

@@ -143,21 +143,31 @@ func (l layer) fetches() bool {
 
 // hasEncryptedInput reports whether SOPS has encrypted a file that Flux decrypts before it builds.
 func (l layer) hasEncryptedInput() bool {
-	isEncrypted := func(value *node.Node) bool {
-		path, exists := l.namedFile(value)
-		if !exists || !value.Is(node.String) {
-			return false
-		}
+	decrypted := layer{l.dir, node.NewMap().With("secretGenerator", l.field("secretGenerator")).With("patches", l.field("patches"))}
+	return slices.ContainsFunc(decrypted.files(), func(reference string) bool {
+		path, _ := l.local(reference)
 		file, _ := tree.Local(path).Read(limit.NewUsage()) // the build reports one that cannot be read
 		return strings.Contains(file.Data, "ENC[AES256_GCM,")
-	}
-	return node.NewList(slices.Concat(l.field("secretGenerator").Elements(), l.field("patches").Elements())...).Any(isEncrypted)
+	})
 }
 
-// namedFile returns the path that a value would name, and whether that exists. A generator's file may follow a key and =.
-func (l layer) namedFile(value *node.Node) (string, bool) {
-	reference := value.Value()
-	return l.local(reference[strings.Index(reference, "=")+1:])
+// files returns what the kustomization reads besides its references. Some entries may be inline text instead.
+func (l layer) files() (files []string) {
+	for _, name := range []string{"patchesStrategicMerge", "transformers", "generators", "validators", "crds", "configurations"} {
+		files = append(files, l.field(name).Strings()...)
+	}
+	entries := []*node.Node{l.field("openapi")}
+	for _, name := range []string{"patches", "patchesJson6902", "replacements", "configMapGenerator", "secretGenerator"} {
+		entries = append(entries, l.field(name).Elements()...)
+	}
+	for _, root := range entries {
+		entry := layer{root: root}
+		files = append(append(files, entry.field("path").Value(), entry.field("env").Value()), entry.field("envs").Strings()...)
+		for _, keyed := range entry.field("files").Strings() {
+			files = append(files, keyed[strings.Index(keyed, "=")+1:])
+		}
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 
 // includes reports whether a file is among the kustomization's resources, at any depth.

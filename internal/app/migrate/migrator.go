@@ -31,6 +31,9 @@ type migrator struct {
 
 // migrate drafts the PatchSet, and renders it.
 func (o *overlay) migrate(ctx context.Context, original Original, from Origin) (Migration, error) {
+	if len(o.inputs)+len(o.charts) == 0 {
+		return Migration{}, errors.New("there are no resources, and so no upstream to patch; a PatchSet can read a kustomization as it is, with path")
+	}
 	m := &migrator{
 		Migration: Migration{Original: original, Left: o.left, Remarks: o.remarks}, overlay: o, patched: map[*manifest.Object]*node.Node{},
 		render: func(spec *node.Node) *render.Result { return o.renderSpec(ctx, spec) },

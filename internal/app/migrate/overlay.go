@@ -122,11 +122,11 @@ func (o *overlay) addKustomization(ctx context.Context, l layer, above ancestry)
 // checkConfined fails if a kustomization of a source names a file outside that source, which init would otherwise read.
 func (o *overlay) checkConfined(l layer) error {
 	source := o.location(l.dir).Get("sourceRef")
-	isOutside := func(value *node.Node) bool {
-		path, exists := l.namedFile(value)
-		return value.Is(node.String) && exists && o.location(path).Get("sourceRef") == nil
+	isOutside := func(reference string) bool {
+		path, exists := l.local(reference)
+		return exists && o.location(path).Get("sourceRef") == nil
 	}
-	if source != nil && l.with("helmCharts", nil).with("commonAnnotations", nil).root.Any(isOutside) {
+	if source != nil && slices.ContainsFunc(append(l.references(), l.files()...), isOutside) {
 		return fmt.Errorf("a kustomization in the source %s names a file outside it", source.Get("name").Value())
 	}
 	return nil

@@ -39,7 +39,7 @@ func (m *migrator) addPatches(l layer) {
 	for _, item := range l.field("replicas").Elements() {
 		name := item.Get("name").Value()
 		target := node.StringMap(map[string]string{"kind": m.kindsAmong("Deployment ReplicationController ReplicaSet StatefulSet"), "name": name})
-		entries = append(entries, entry(name+"-replicas", m.aimed(target), nest(item.Get("count"), "spec.replicas")))
+		entries = append(entries, entry(name+"-replicas", m.retargeted(target), nest(item.Get("count"), "spec.replicas")))
 	}
 	m.spec = m.spec.Appending("patches", entries...)
 }
@@ -75,7 +75,7 @@ func (m *migrator) patch(l layer, written *node.Node) []*node.Node {
 	if target := written.Get("target"); target.Is(node.Map) && len(target.Fields) == 0 {
 		written = written.With("target", node.Flow(node.StringMap(map[string]string{"kind": ".*"})))
 	} else if target.Is(node.Map) {
-		written = written.With("target", m.aimed(target))
+		written = written.With("target", m.retargeted(target))
 	}
 	documents, problems := manifest.InlineTrees(text, diag.Position{Line: 1}, limit.NewUsage())
 	var entries []*node.Node
@@ -110,15 +110,15 @@ func (m *migrator) withTarget(written, document *node.Node) *node.Node {
 	if written.Get("target") != nil || !document.Is(node.Map) {
 		return written
 	}
-	if identity := identityOf(document); m.aimed(identity) != identity {
-		return written.With("target", m.aimed(identity))
+	if identity := identityOf(document); m.retargeted(identity) != identity {
+		return written.With("target", m.retargeted(identity))
 	}
 	return written
 }
 
-// aimed corrects a target that matches nothing. Kustomize also knows an object by the name and namespace that it had
+// retargeted corrects a target that matches nothing. Kustomize also knows an object by the name and namespace that it had
 // inside a base, and by the namespace that it is about to get.
-func (m *migrator) aimed(written *node.Node) *node.Node {
+func (m *migrator) retargeted(written *node.Node) *node.Node {
 	anywhere := written.With("namespace", nil)
 	if len(m.matching(written)) > 0 || len(anywhere.Fields) == 0 {
 		return written

@@ -83,6 +83,6 @@ func (s *sources) pinURL(ctx context.Context, address string) (location *node.No
 	if problems.Failed() || len(documents) == 0 || !documents[0].Root.Is(node.Map) {
 		return nil, "", errors.New(download.Redact(address) + " does not serve YAML objects")
 	}
-	s.urls = append(s.urls, address)
+	s.urls = append(s.urls, download.Redact(address))
 	return node.StringMap(map[string]string{"url": address}).With("digest", node.NewString(digest.FromBytes(data).String())), string(data), nil
 }
