@@ -16,15 +16,16 @@ func (t *templater) checkNumbers(base *rendering, documents []manifest.File) (pr
 	for _, each := range scalarsOf(t.values) {
 		number, isNumber := each.value.(float64)
 		printed, how := fmt.Sprint(number), "with an exponent, as in 1.5e+06"
+		other := 10 * number // with the same exponent, its text could still end in the first one's
 		if !strings.Contains(printed, "e") {
-			how = "in another spelling, as 1.1 for 1.10"
+			how, other = "in another spelling, as 1.1 for 1.10", 2*number+1
 			isNumber = isNumber && slices.ContainsFunc(t.RespelledVersions, each.path.Covers)
 		}
 		if !isNumber || countInStrings(documents, printed) == 0 {
 			continue
 		}
 		// The text may come from another value, or from the chart.
-		before, after, err := t.changedDocuments(base, t.valuesWith([]scalar{each}, func(scalar) any { return 2*number + 1 }))
+		before, after, err := t.changedDocuments(base, t.valuesWith([]scalar{each}, func(scalar) any { return other }))
 		if err != nil || countInStrings(after, printed) < countInStrings(before, printed) {
 			problem := diag.Errorf(diag.Position{}, "the chart writes this number into a string %s", how)
 			problems = append(problems, ValueProblem{each.path, problem.WithHint("put quotes around it")})

@@ -236,3 +236,7 @@ func TestACommitToAPatchDoesNotRunHelmAgain(t *testing.T) {
 		assert.NotSame(t, first, object(other))
 	}
 }
+
+func TestARoundNumberWithAnExponent(t *testing.T) {
+	checkCharts(t, map[string]chartCase{"": {data: `a: "{{ .Values.size }}"`, helm: "values: {size: 10000000}", says: "size: .*with an exponent"}})
+}
