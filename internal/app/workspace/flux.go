@@ -20,7 +20,9 @@ func (g *graph) addFluxClusters(ctx context.Context) {
 		if i < 0 {
 			i, clusters = len(clusters), append(clusters, &cluster{graph: g, name: trial.name, dir: trial.dir})
 		}
-		clusters[i].starts = append(clusters[i].starts, trial.starts...)
+		if start := trial.starts[0]; !slices.ContainsFunc(clusters[i].starts, start.isSameObject) {
+			clusters[i].starts = append(clusters[i].starts, start)
+		}
 	}
 	for _, c := range clusters {
 		c.others = slices.DeleteFunc(slices.Clone(trials), func(other *cluster) bool { return other.name == c.name })
@@ -34,6 +36,19 @@ func (g *graph) addFluxClusters(ctx context.Context) {
 			g.reached[file] = true
 		}
 	}
+	g.skipped = onePerReason(g.skipped)
+}
+
+// onePerReason keeps the first of the selected Kustomizations that lack the same source. While that is missing, it is not
+// known which of them lead to the others.
+func onePerReason(all []skipped) []skipped {
+	seen := map[string]bool{}
+	for i, each := range all {
+		if each.selected && each.covers == nil && len(each.Unchecked) == 1 && strings.HasSuffix(each.Unchecked[0].Message, sourceIsMissing) {
+			all[i].selected, seen[each.Unchecked[0].Message] = !seen[each.Unchecked[0].Message], true
+		}
+	}
+	return all
 }
 
 // findStarts returns, for each Kustomization that no other leads to, the cluster that it alone would give.
@@ -46,7 +61,7 @@ func (g *graph) findStarts(ctx context.Context) []*cluster {
 		return strings.Count(history.RealPath(object.Start.File), "/")
 	}
 	candidates := slices.SortedStableFunc(slices.Values(g.index().Kustomizations), func(a, b *manifest.Object) int { return cmp.Compare(rank(a), rank(b)) })
-	var trials []*cluster
+	trials := g.fluxInstances(ctx)
 	for _, object := range candidates {
 		file := history.RealPath(object.Start.File)
 		if object.Header().Get("spec", "sourceRef").Absent() || slices.ContainsFunc(trials, func(c *cluster) bool { return c.read[file] }) {
@@ -61,6 +76,20 @@ func (g *graph) findStarts(ctx context.Context) []*cluster {
 		trials = append(trials, trial)
 	}
 	return withoutLedTo(trials)
+}
+
+// fluxInstances returns a cluster for each directory of this repository that the Flux Operator syncs.
+func (g *graph) fluxInstances(ctx context.Context) []*cluster {
+	var clusters []*cluster
+	for _, object := range g.index().Syncs {
+		c := &cluster{graph: g, starts: []*applied{g.written(object)}}
+		c.settle(ctx)
+		// A path that is not there is one that an overlay replaces.
+		if c.dir = c.kustomizations[0].dir; c.dir != "" && !g.lacks(c.dir) {
+			c.name, clusters = g.clusterName(c.dir), append(clusters, c)
+		}
+	}
+	return clusters
 }
 
 // clusterName is a directory's path from the top, so that it does not depend on where the command runs.

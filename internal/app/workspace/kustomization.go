@@ -20,6 +20,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
+const sourceIsMissing = " is not in these files"
+
 // kustomization is one reconciliation of a Flux Kustomization.
 type kustomization struct {
 	*applied
@@ -131,7 +133,7 @@ func (c *cluster) openOwn(key source.Key, k *kustomization) (tree.Entry, error) 
 	case object != nil || c.hasProducer(key, k.applied):
 		return tree.Entry{}, errOtherRepository
 	}
-	reason := cmp.Or(err, errors.New("its source "+key.String()+" is not in these files"))
+	reason := cmp.Or(err, errors.New("its source "+key.String()+sourceIsMissing))
 	return tree.Entry{}, diag.Errorf(k.Start, "%w", reason).WithHint("if that is this repository, pass --source %s=DIR", key.Name)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/load"
 	"github.com/patchset-dev/patchset/internal/input/project"
@@ -53,17 +54,7 @@ func (o outcome) succeeded() bool { return o.Result != nil && !o.Diagnostics.Fai
 
 func (g *graph) newPatchSet(ctx context.Context, found project.Found) *patchSet {
 	p := &patchSet{Found: found, producers: map[source.Key]*patchSet{}}
-	p.render = sync.OnceValue(func() outcome {
-		result, err := g.run(ctx, p)
-		if err != nil {
-			result = pipeline.Failed(err)
-		}
-		checked := g.excuse(p, result)
-		if err != nil && checked.Result != nil {
-			return outcome{err: err}
-		}
-		return checked
-	})
+	p.render = sync.OnceValue(func() outcome { return g.outcomeOf(ctx, p) })
 	p.artifact = sync.OnceValues(func() (tree.Entry, error) { return g.writeArtifact(p) })
 	return p
 }
@@ -119,7 +110,27 @@ func (p *patchSet) reads(other *patchSet, seen map[*patchSet]bool) bool {
 	return false
 }
 
-func (g *graph) run(ctx context.Context, p *patchSet) (*pipeline.Result, error) {
+func (g *graph) outcomeOf(ctx context.Context, p *patchSet) outcome {
+	result, err := g.run(ctx, p, g.Capabilities)
+	var unknownAPIs diag.List
+	if err == nil && p.cluster != "" && g.Capabilities.APIs == nil {
+		unknownAPIs = notesOnAPIs(result.Diagnostics)
+	}
+	if len(unknownAPIs) > 0 {
+		result, err = g.run(ctx, p, plan.Capabilities{KubeVersion: g.Capabilities.KubeVersion, APIs: []string{}})
+	}
+	if err != nil {
+		result = pipeline.Failed(err)
+	}
+	checked := g.excuse(p, result)
+	if err != nil && checked.Result != nil {
+		return outcome{err: err}
+	}
+	checked.unchecked = append(checked.unchecked, unknownAPIs...)
+	return checked
+}
+
+func (g *graph) run(ctx context.Context, p *patchSet, capabilities plan.Capabilities) (*pipeline.Result, error) {
 	if p.Err != nil {
 		return pipeline.Failed(p.Err), nil
 	}
@@ -127,6 +138,7 @@ func (g *graph) run(ctx context.Context, p *patchSet) (*pipeline.Result, error) 
 		return pipeline.Failed(diag.Errorf(p.At, "the PatchSet %s is, directly or not, its own source", p.Name)), nil
 	}
 	request := g.requestOf(p)
+	request.Capabilities = capabilities
 	resolveOthers := request.Resolve
 	request.Resolve = func(ctx context.Context, key source.Key) (load.Source, error) {
 		if p.producers[key] == nil {

@@ -44,6 +44,8 @@ type Index struct {
 	PatchSets []Found
 	// Applications has Argo CD's ApplicationSets too. The others are Flux's.
 	Sources, Kustomizations, ArtifactGenerators, Applications []*manifest.Object
+	// Syncs are the Kustomizations that the Flux Operator makes, and that are in no file.
+	Syncs []*manifest.Object
 
 	files []tree.Entry
 	// patches has the identity of each file that a kustomization uses as a patch.
@@ -91,6 +93,8 @@ func (x *Index) add(file scanned) {
 			x.ArtifactGenerators = append(x.ArtifactGenerators, object)
 		case object.Group == argoCDGroup && (object.Kind == "Application" || object.Kind == "ApplicationSet"):
 			x.Applications = append(x.Applications, object)
+		default:
+			x.addFluxInstance(object)
 		}
 	}
 }
@@ -142,7 +146,8 @@ func scan(entry tree.Entry) (s scanned) {
 	if tree.IsKustomizationName(path.Base(entry.Name)) {
 		s.patches = patchFiles(entry)
 	}
-	if !mentions(entry, ours, sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", generatorGroup+"/v", argoCDGroup+"/v") {
+	if !mentions(entry, ours, sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", generatorGroup+"/v", argoCDGroup+"/v",
+		fluxOperatorGroup+"/v", fluxInstanceChart) {
 		return s
 	}
 	usage := limit.NewUsage()
