@@ -212,3 +212,33 @@ func TestAKustomizationWithForceReplacesWhatCannotBeUpdated(t *testing.T) {
 		"ok    [clusters/forced] clusters/forced/a.yaml (a): 0 added, 1 changed, 0 removed",
 		"FAIL  [clusters/plain] clusters/plain/a.yaml (a): 0 added, 1 changed, 0 removed")
 }
+
+func TestAFluxInstanceIsAStart(t *testing.T) {
+	const sync = "sync: {kind: GitRepository, url: '$URL', ref: refs/heads/main, path: live}"
+	r := newRepository(t, fixture.Files{
+		"upstream/a.yaml": fixture.Deployment("a"), "live/apps.yaml": kustomization("apps", "apps", ""),
+		"apps/b.yaml": kustomization("b", "b", ""), "b/lantern.yaml": applied("lantern", ""),
+	})
+	assert.Equal(t, 1, strings.Count(text(r.check("")), "pass --source flux-system=DIR\n"))
+	for _, instance := range []string{
+		"{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, metadata: {name: flux, namespace: flux-system}, spec: {" + sync + "}}",
+		"{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: flux-instance}, spec: {values: {instance: {" + sync + "}}}}",
+	} {
+		r.write(fixture.Files{"apps/flux.yaml": instance})
+		assertLines(t, r.check(""), "ok    [live] b/lantern.yaml (lantern): 1 object")
+	}
+}
+
+func TestWhatOnlyTheClusterCanTellAChartIsPartlyChecked(t *testing.T) {
+	chart := fixture.Chart("1.0.0")
+	chart["lantern/templates/monitor.yaml"] = `{{ if and .Values.monitor (.Capabilities.APIVersions.Has "watch.example/v1") }}
+{apiVersion: watch.example/v1, kind: Monitor, metadata: {name: a}}
+{{ end }}`
+	r := newRepository(t, bootstrap("a"), chart, fixture.Files{
+		"clusters/a/a.yaml": strings.Replace(applied("a", "  helm: {namespace: lamps, values: {monitor: true}}\n"), "upstream", "lantern", 1),
+	})
+	facts := r.check("")
+	assertLines(t, facts, "part  [clusters/a] clusters/a/a.yaml (a): partly checked; 1 object")
+	assert.Contains(t, text(facts), "watch.example/v1")
+	assert.NotContains(t, text(facts), "as Flux builds it")
+}

@@ -218,7 +218,7 @@ func (a *applied) locateFindings(checked *report.Checked) {
 		}
 		return problems
 	}
-	checked.Diagnostics, checked.Notes = inList(checked.Diagnostics), inList(checked.Notes)
+	checked.Diagnostics, checked.Notes, checked.Unchecked = inList(checked.Diagnostics), inList(checked.Notes), inList(checked.Unchecked)
 	if upgrade := checked.Upgrade; upgrade != nil {
 		upgrade.Diagnostics = inList(upgrade.Diagnostics)
 		for i, patch := range upgrade.Patches {

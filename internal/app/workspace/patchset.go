@@ -118,6 +118,9 @@ func (g *graph) outcomeOf(ctx context.Context, p *patchSet) outcome {
 	}
 	if len(unknownAPIs) > 0 {
 		result, err = g.run(ctx, p, plan.Capabilities{KubeVersion: g.Capabilities.KubeVersion, APIs: []string{}})
+		if err == nil && result.Diagnostics.Failed() { // the chart or a patch may need what the cluster serves
+			return outcome{unchecked: unknownAPIs}
+		}
 	}
 	if err != nil {
 		result = pipeline.Failed(err)

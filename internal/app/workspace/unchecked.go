@@ -88,6 +88,18 @@ func (p *patchSet) mayComeFromUnknown(problem diag.Diagnostic, result *pipeline.
 	return len(path) == 3 && hasUnknown(path[2].value)
 }
 
+// notesOnAPIs returns as notes the errors about APIs that a chart asked for. The controller and the plugin will have
+// their cluster's answer.
+func notesOnAPIs(problems diag.List) diag.List {
+	var notes diag.List
+	for _, problem := range problems.Only(diag.Error) {
+		if strings.Contains(problem.Hint, "helm.apiVersions") {
+			notes = append(notes, diag.Notef(problem.Position, "%s", problem.Message).WithHint("say what the cluster serves with --api-versions, or in helm.apiVersions"))
+		}
+	}
+	return notes
+}
+
 // localPaths returns where in the working tree those of a PatchSet's locations are that need no fetching.
 func (w *Workspace) localPaths(patchSet *project.Project, locations []v1alpha1.Location) []string {
 	var paths []string
