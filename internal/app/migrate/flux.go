@@ -91,10 +91,21 @@ func (k fluxKustomization) switchedSpec(patchSet string, migration Migration, ex
 	for _, name := range append(movedFields(exact), "path", "ignoreMissingComponents") {
 		spec = spec.With(name, nil)
 	}
-	if slices.Contains(migration.Left, "namespace") || migration.Original.Unknown != nil {
+	// Kustomize also gives cluster-scoped custom resources a namespace. Flux must go on doing that, to see the same objects.
+	setsMore := countWithoutNamespace(migration.Applied) > countWithoutNamespace(migration.Original.Objects)
+	if setsMore || slices.Contains(migration.Left, "namespace") || migration.Original.Unknown != nil {
 		return spec // applying it twice does no harm
 	}
 	return spec.With("targetNamespace", nil)
+}
+
+func countWithoutNamespace(objects []*manifest.Object) (count int) {
+	for _, object := range objects {
+		if object.Namespace == "" {
+			count++
+		}
+	}
+	return count
 }
 
 // fromFlux drafts a PatchSet for each Kustomization. The releases, if not nil, are its helmReleases.
