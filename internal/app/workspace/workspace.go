@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -132,6 +133,9 @@ func (w *Workspace) Render(ctx context.Context, selected Selection) (Rendered, e
 func (w *Workspace) around(ctx context.Context, file string) (*Workspace, error) {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return w, nil
+	}
+	if text, _ := os.ReadFile(file); !bytes.Contains(text, []byte("sourceRef")) && !bytes.Contains(text, []byte("helmReleases")) {
+		return w, nil // it looks no source up
 	}
 	inside, _ := w.InRepositoryOf(ctx, file)
 	return inside.workingTree(ctx, nil)
