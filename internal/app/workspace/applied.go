@@ -53,7 +53,8 @@ func (c *cluster) apply(ctx context.Context, k *kustomization, built kustomize.B
 			err = a.parse()
 		}
 	}
-	if a.err = err; a.Object == nil {
+	a.err = err
+	if a.Object == nil {
 		a.Object = manifest.Describe(node.NewMap())
 		a.ID, a.Start = built.ID, a.base.Start
 	}

@@ -114,7 +114,8 @@ func withClusterMates(pairs []versions) []versions {
 
 func (c checker) checkOne(pair versions) report.Checked {
 	checked := pair.latest().describe()
-	if checked.Unused = pair.latest().isLibrary; checked.Unused {
+	checked.Unused = pair.latest().isLibrary
+	if checked.Unused {
 		return checked
 	}
 	now := outcomeOf(pair.now)

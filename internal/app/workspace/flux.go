@@ -85,7 +85,8 @@ func (g *graph) fluxInstances(ctx context.Context) []*cluster {
 		c := &cluster{graph: g, starts: []*applied{g.written(object)}}
 		c.settle(ctx)
 		// A path that is not there is one that an overlay replaces.
-		if c.dir = c.kustomizations[0].dir; c.dir != "" && !g.lacks(c.dir) {
+		c.dir = c.kustomizations[0].dir
+		if c.dir != "" && !g.lacks(c.dir) {
 			c.name, clusters = g.clusterName(c.dir), append(clusters, c)
 		}
 	}

@@ -29,7 +29,7 @@ type graph struct {
 
 	// libraries has the identity of each file that a render has read as a library.
 	libraries sync.Map
-	// builds caches Kustomizations' builds, documents the files that findings point into, and named the searches by name.
+	// These cache opened sources and builds, parsed files, searches by name, and the real paths of files.
 	builds, documents, named, realPaths sync.Map
 }
 

@@ -68,7 +68,8 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 		}
 		return k
 	}
-	if c.explainFailure(k, built); built.err != nil {
+	c.explainFailure(k, built)
+	if built.err != nil {
 		return k
 	}
 	variables := c.variablesOf(k)

@@ -85,7 +85,8 @@ func (w *Workspace) entries(paths []string) []tree.Entry {
 func (w *Workspace) Request(patchSet *project.Project) (load.Request, *project.Sources) {
 	dirs := project.Dirs{}
 	for name, dir := range w.Dirs {
-		if dirs[name] = dir; !w.lacks(dir) {
+		dirs[name] = dir
+		if !w.lacks(dir) {
 			dirs[name] = w.checkout.Path(dir)
 		}
 	}

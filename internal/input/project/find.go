@@ -217,7 +217,8 @@ func NewFound(entry tree.Entry, document node.Parsed, sources []*manifest.Object
 	found.MayBeLibrary = plan.MayBeLibrary(document.Root.Get("spec"))
 	found.IsFunction = object.Annotations.Get("config.kubernetes.io/function") != nil
 	decoded, err := definition.Decode(document)
-	if found.Err = err; err == nil {
+	found.Err = err
+	if err == nil {
 		found.Project = &Project{Definition: decoded, File: entry, Warnings: warnings, sources: sources}
 	}
 	return found

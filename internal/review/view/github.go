@@ -64,8 +64,9 @@ func Annotations(check *report.Check, inRepository func(file string) string) str
 		for _, each := range same {
 			labels = append(labels, each.label)
 		}
+		labels = slices.Compact(labels)
 		title := labels[0]
-		if labels = slices.Compact(labels); len(labels) > 1 {
+		if len(labels) > 1 {
 			title = diag.Join(labels)
 		}
 		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", same[0].level(), place(same[0]), property(title), data(same[0].message))
@@ -101,10 +102,12 @@ func annotationsOf(checked report.Checked) []annotation {
 		}
 	}
 	var unread, privileges page
-	if unread.unread(upgrade, ""); unread.Len() > 0 {
+	unread.unread(upgrade, "")
+	if unread.Len() > 0 {
 		add(isVerdict, strings.TrimSpace(unread.String()))
 	}
-	if privileges.privileges(upgrade, ""); privileges.Len() > 0 {
+	privileges.privileges(upgrade, "")
+	if privileges.Len() > 0 {
 		add(isPrivilege, strings.TrimSpace(privileges.String()))
 	}
 	return all

@@ -33,7 +33,8 @@ func itemKeys(list *node.Node) []string {
 			return nil
 		}
 		keys[i] = fields[found] + "=" + item.Get(fields[found]).Value()
-		if seen[keys[i]]++; seen[keys[i]] > 1 {
+		seen[keys[i]]++
+		if seen[keys[i]] > 1 {
 			keys[i] += fmt.Sprint("#", seen[keys[i]])
 		}
 	}

@@ -118,7 +118,8 @@ func (c *comment) findings(all []finding) {
 // summary adds one if the diffs are longer than a screen.
 func (c *comment) summary(patchSets []report.Checked, changes changeSet) {
 	var diffs, summary page
-	if diffs.changes(changes); strings.Count(diffs.String(), "\n") > screenLines {
+	diffs.changes(changes)
+	if strings.Count(diffs.String(), "\n") > screenLines {
 		summary.summary(patchSets, changes, "")
 		c.block("", "text", summary.String())
 	}

@@ -75,6 +75,8 @@ func changesOf(patchSets []report.Checked) []objectChange {
 	return changes
 }
 
+const sameSchemas = "its schemas differ in descriptions at most"
+
 // schemaLines starts with the changes that could refuse or prune stored objects.
 func schemaLines(schema *update.SchemaChange) []string {
 	const mostNarrowed = 8
@@ -104,7 +106,7 @@ func schemaLines(schema *update.SchemaChange) []string {
 	add("fields added", schema.AddedFields)
 	add("fields with other rules", slices.DeleteFunc(slices.Clone(schema.ChangedFields), func(field string) bool { return narrowed[field] }))
 	if lines == nil {
-		return []string{"its schemas differ in descriptions at most"}
+		return []string{sameSchemas}
 	}
 	return lines
 }

@@ -25,9 +25,9 @@ func withSummary(body *page, title string, patchSets []report.Checked, set chang
 // totals adds up what the summary counts.
 type totals struct {
 	// merged has the objects of all upgrades.
-	merged                                         report.Upgrade
-	dangers, errors, patches, values, newPrivilege []string
-	crds, narrowedCRDs                             int
+	merged                                       report.Upgrade
+	dangers, errors, patches, values, privileges []string
+	crds, narrowedCRDs                           int
 }
 
 func (t *totals) add(checked report.Checked) {
@@ -53,10 +53,10 @@ func (t *totals) add(checked report.Checked) {
 		t.values = append(t.values, value.String())
 	}
 	for _, gain := range upgrade.Privileges {
-		t.newPrivilege = append(t.newPrivilege, gain.Object.String()+" "+gain.Message)
+		t.privileges = append(t.privileges, gain.Object.String()+" "+gain.Message)
 	}
 	for _, object := range upgrade.Objects {
-		if schema := object.Schema; schema != nil && object.State == report.Changed {
+		if schema := object.Schema; schema != nil && object.State == report.Changed && schemaLines(schema)[0] != sameSchemas {
 			t.crds++
 			if len(schema.RemovedVersions)+len(schema.UnservedVersions)+len(schema.RemovedFields)+len(schema.Narrowed) > 0 {
 				t.narrowedCRDs++
@@ -75,7 +75,7 @@ func (p *page) summary(patchSets []report.Checked, set changeSet, indent string)
 	p.firstOf(red, indent+"error: ", t.errors, 2)
 	p.firstOf(yellow, indent+"patch: ", t.patches, 3)
 	p.firstOf(yellow, indent+"value no longer read: ", t.values, 1)
-	p.firstOf(yellow, indent+"new privilege: ", t.newPrivilege, 1)
+	p.firstOf(yellow, indent+"new privilege: ", t.privileges, 1)
 	if len(t.merged.Objects) > 0 {
 		p.line(normal, "%sobjects: %s", indent, objectCounts(&t.merged))
 	}
