@@ -2,7 +2,6 @@
 package definition
 
 import (
-	"context"
 	_ "embed"
 	"errors"
 
@@ -81,7 +80,6 @@ func decode(document node.Parsed) (*Definition, error) {
 	var patchSet v1alpha1.PatchSet
 	unknown, err := json.UnmarshalStrict(text, &patchSet)
 	if err = errors.Join(append(unknown, err)...); err == nil {
-		compileInBackground.Do(func() { go origin.validate(context.Background()) })
 		return &Definition{PatchSet: &patchSet, Origin: origin}, nil
 	}
 	if problems := explain(document); len(problems) > 0 {

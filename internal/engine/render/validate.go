@@ -15,13 +15,23 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-func (r *renderer) validateAll(ctx context.Context) {
-	// Compiling a PatchSet finds most of what its CRD refuses, and says it better.
-	if !r.Problems.Failed() {
-		for _, definition := range r.Definitions {
-			r.report(definition.Validate(ctx)...)
-		}
+// validateDefinitions checks the PatchSet and its libraries against their CRD while the steps run. It returns the stage that reports that.
+func (r *renderer) validateDefinitions(ctx context.Context) func() {
+	if r.Problems.Failed() {
+		return func() {} // compiling a PatchSet finds most of what its CRD refuses, and says it better
 	}
+	found, definitions := make(chan diag.List, 1), r.Definitions
+	go func() {
+		var problems diag.List
+		for _, definition := range definitions {
+			problems = append(problems, definition.Validate(ctx)...)
+		}
+		found <- problems
+	}()
+	return func() { r.report(<-found...) }
+}
+
+func (r *renderer) validateAll(ctx context.Context) {
 	if r.Validation == v1alpha1.PolicyIgnore {
 		return
 	}
