@@ -24,7 +24,7 @@ linters:
         engine:
           files: ["**/internal/engine/**", "!$test", "!**/gen/**"]
           list-mode: lax
-          allow: [github.com/patchset-dev/patchset/internal/engine, github.com/patchset-dev/patchset/api]
+          allow: [github.com/patchset-dev/patchset/internal/engine, github.com/patchset-dev/patchset/api, net/netip]
           deny:
             - {pkg: github.com/patchset-dev/patchset, desc: "see the imports in docs/architecture.md"}
             - {pkg: os, desc: the engine does no I/O}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -107,7 +108,7 @@ func isUsable(keyword node.Field) bool {
 	case "multipleOf":
 		return value != "0" && !strings.HasPrefix(value, "-")
 	case "type":
-		return strings.Contains(" object array string integer number boolean ", " "+value+" ")
+		return slices.Contains([]string{"object", "array", "string", "integer", "number", "boolean"}, value)
 	}
 	return true
 }

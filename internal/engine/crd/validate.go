@@ -87,7 +87,9 @@ func (s *Schema) evaluate(ctx context.Context, value, old any) field.ErrorList {
 	}
 	errs, _ := rules.Validate(ctx, nil, s.structural, value, old, celconfig.RuntimeCELCostBudget)
 	// A rule that reads a placeholder, or a value of the wrong type, stops with this error.
-	return slices.DeleteFunc(errs, func(err *field.Error) bool { return isEvaluationError(err) && strings.Contains(err.Detail, "invalid data") })
+	return slices.DeleteFunc(errs, func(err *field.Error) bool {
+		return isEvaluationError(err) && strings.Contains(err.Detail, "invalid data")
+	})
 }
 
 func isEvaluationError(err *field.Error) bool {

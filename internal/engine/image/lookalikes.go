@@ -1,7 +1,7 @@
 package image
 
 import (
-	"net"
+	"net/netip"
 	"path"
 	"regexp"
 	"slices"
@@ -30,7 +30,8 @@ func mayBeRegistry(host string) bool {
 	if strings.HasSuffix("."+host, ".kubernetes.io") || slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org"}, host) {
 		return false
 	}
-	return hostName.MatchString(host) || net.ParseIP(address) != nil
+	_, notAnAddress := netip.ParseAddr(address)
+	return hostName.MatchString(host) || notAnAddress == nil
 }
 
 // isAddress reports whether a reference with a host is rather a network (10.0.0.0/8), a database

@@ -171,7 +171,7 @@ func TestChecks(t *testing.T) {
 			files: fixture.Files{"b.yaml": "workingDir: /\nresources:\n  limit:\n    cpu: 1\n"},
 		},
 		"a fault that a later patch fixes is none": {input: app(""), spec: "containerPatches: [{patch: 'tty: 5'}, {patch: 'tty: true'}]", want: app("tty: true")},
-		"baseline":               {input: pod("hostPID: true"), spec: "podSecurity: {level: baseline}", says: says("hostPID")},
+		"baseline": {input: pod("hostPID: true"), spec: "podSecurity: {level: baseline}", says: says("hostPID")},
 		"a version of the level": {
 			input: app("securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false}"), spec: "podSecurity: {level: restricted, version: v1.18}",
 			want: app("securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false}"),

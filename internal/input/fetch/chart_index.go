@@ -145,8 +145,8 @@ func (f *Fetcher) unpackIndexed(ctx context.Context, chart Chart, entry indexEnt
 // unpackFromRegistry follows an oci:// URL of an index. Without a tag or digest, the version is the tag.
 func (f *Fetcher) unpackFromRegistry(ctx context.Context, chart Chart, address, version, dir string) error {
 	var ref sourcev1.OCIRepositoryRef
-	if at := strings.Index(address, "@sha256:"); at >= 0 {
-		address, ref.Digest = address[:at], address[at+1:]
+	if repository, hex, hasDigest := strings.Cut(address, "@sha256:"); hasDigest {
+		address, ref.Digest = repository, "sha256:"+hex
 	}
 	if colon := strings.LastIndex(address, ":"); colon > strings.LastIndex(address, "/") {
 		address, version = address[:colon], address[colon+1:]

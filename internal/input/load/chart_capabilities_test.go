@@ -87,7 +87,7 @@ func TestDiscovery(t *testing.T) {
 	assert.False(t, run.ReadsAllAPIs)
 
 	assert.True(t, loadWith(chartCase{data: "a: '{{ len .Capabilities.APIVersions }}'"}, nil).Charts[0].ReadsAllAPIs)
-	assert.ErrorContains(t, loadWith(asks, errors.New("no answer")).Problems, "no answer")
+	require.ErrorContains(t, loadWith(asks, errors.New("no answer")).Problems, "no answer")
 
 	asks.helm = "kubeVersion: 1.30.0"
 	run = loadWith(asks, errors.New("no answer")).Charts[0]
