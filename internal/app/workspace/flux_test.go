@@ -242,3 +242,14 @@ func TestWhatOnlyTheClusterCanTellAChartIsPartlyChecked(t *testing.T) {
 	assert.Contains(t, text(facts), "watch.example/v1")
 	assert.NotContains(t, text(facts), "as Flux builds it")
 }
+
+func TestAChartValueOfTheWrongTypeFailsItsCluster(t *testing.T) {
+	chart := strings.Replace(applied("a", "  helm: {namespace: lamps, values: {replicaCount: 2}}\n"), "upstream", "lantern", 1)
+	r := newRepository(t, bootstrap("a"), fixture.Chart("1.0.0"), fixture.Files{"clusters/a/a.yaml": fixture.Stream(chart, consumer("a", "  force: true\n"))})
+	r.replace("clusters/a/a.yaml", "replicaCount: 2", "replicaCount: '${LATER}'")
+	assert.True(t, r.check("main").OK)
+	r.replace("clusters/a/a.yaml", "'${LATER}'", "banana")
+	facts := r.check("main")
+	assert.False(t, facts.OK)
+	assert.Contains(t, text(facts), "this must be an integer, but banana is a string")
+}

@@ -45,6 +45,21 @@ func (c *Checker) Refusals(id manifest.ID, old, updated workload.Site) []Refusal
 	return refusals
 }
 
+// NewWrongTypes returns the values of the wrong type that a change brings into one of Kubernetes' own kinds. A render does
+// not report those that a chart writes, even from the user's values. No version of Kubernetes accepts them.
+func NewWrongTypes(id manifest.ID, old, updated workload.Site) []validation.Fault {
+	if own := updated.Place.Type(); own == nil || !own.IsBuiltin() || id.IsCRD() {
+		return nil
+	}
+	faults := slices.DeleteFunc(validation.CheckTypes(id, updated.Value, updated.Place), func(fault validation.Fault) bool {
+		return fault.Kind != validation.WrongType
+	})
+	if len(faults) == 0 {
+		return nil
+	}
+	return validation.Added(validation.CheckTypes(id, old.Value, old.Place), faults)
+}
+
 // IsNeverRefused reports whether Flux, Argo CD and Helm replace the object or leave it alone, so that no
 // update of it can fail.
 func IsNeverRefused(object *manifest.Object) bool {

@@ -188,7 +188,7 @@ func wrongType(object manifest.ID, path change.Path, value *node.Node, t *schema
 		wanted = "an integer or a string"
 	default:
 	}
-	fault := Fault{Path: path, Line: value.Line(), Kind: "wrong type"}
+	fault := Fault{Path: path, Line: value.Line(), Kind: WrongType}
 	if !value.IsScalar() || value.Absent() {
 		fault.Message = fmt.Sprintf("this must be %s, not %s", wanted, value.Kind)
 		return fault
@@ -199,6 +199,9 @@ func wrongType(object manifest.ID, path change.Path, value *node.Node, t *schema
 	}
 	return fault
 }
+
+// WrongType is the Kind of a fault about a value of another type than its field has.
+const WrongType = "wrong type"
 
 func unknownField(path change.Path, key *node.Node, known []string) Fault {
 	const kind = "unknown field %q"

@@ -103,6 +103,9 @@ func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
 	if err != nil || p.before == nil {
 		return nil, err
 	}
+	for _, fault := range update.NewWrongTypes(p.id, opened.Before, opened.After) {
+		c.Refusals = append(c.Refusals, Refusal{Object: p.id, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
+	}
 	// cluster-api-operator deletes a provider's objects before it installs a new version, all but the CRDs.
 	isReinstalled := c.other.Envelope != nil && !p.id.IsCRD()
 	isExcused := isReinstalled || update.IsNeverRefused(p.after) || c.other.Guard.Allows(p.after) || c.other.Guard.Allows(p.before)

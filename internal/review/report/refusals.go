@@ -17,11 +17,16 @@ type Refusal struct {
 	// PatchSet is set if the object belongs to another one than the upgrade.
 	PatchSet string `json:"patchSet,omitempty"`
 	// CRD names the changed CRD that the object no longer fits. It is empty if the object's own update is refused.
-	CRD     string      `json:"crd,omitempty"`
+	CRD string `json:"crd,omitempty"`
+	// Invalid is true if the object could not be created either.
+	Invalid bool        `json:"invalid,omitempty"`
 	Path    change.Path `json:"path"`
 	Message string      `json:"message"`
 	Hint    string      `json:"hint,omitempty"`
 }
+
+// IsSolvedByReplacing reports whether the object would be accepted if it were deleted and created again.
+func (r Refusal) IsSolvedByReplacing() bool { return r.CRD == "" && !r.Invalid }
 
 type groupKind struct{ group, kind string }
 
@@ -67,7 +72,7 @@ func (u *Upgrade) addFaults(refusal Refusal, faults []validation.Fault) {
 
 // ExcuseUpdates drops the refused updates, for a result whose objects are replaced where they cannot be updated.
 func (u *Upgrade) ExcuseUpdates() {
-	u.Refusals = slices.DeleteFunc(u.Refusals, func(refusal Refusal) bool { return refusal.CRD == "" })
+	u.Refusals = slices.DeleteFunc(u.Refusals, Refusal.IsSolvedByReplacing)
 	u.conclude()
 }
 

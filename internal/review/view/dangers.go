@@ -72,7 +72,7 @@ func (p *page) dangers(upgrade *report.Upgrade, indent string) {
 	for _, each := range dangersOf(upgrade) {
 		p.wrapped(red, indent, append([]string{"DANGER:"}, each...)...)
 	}
-	if slices.ContainsFunc(upgrade.Refusals, func(refusal report.Refusal) bool { return refusal.CRD == "" }) {
+	if slices.ContainsFunc(upgrade.Refusals, report.Refusal.IsSolvedByReplacing) {
 		p.wrapped(faint, indent+"  ", strings.Fields("to have an object deleted and created again, annotate it with kustomize.toolkit.fluxcd.io/force: enabled, "+
 			"or Argo CD's Force=true; if you replace it yourself, add it to removals.allow")...)
 	}
