@@ -105,7 +105,11 @@ func TestEveryCommandHasExamples(t *testing.T) {
 }
 
 func TestTheREADMEShowsSamplesThatRender(t *testing.T) {
-	for sample, patched := range map[string]string{"quickstart": "HTTPS_PROXY", "chart": "(?s)replicas: 2.*mirror.example.*pool: infra"} {
+	for sample, patched := range map[string]string{
+		"quickstart":  "HTTPS_PROXY",
+		"chart":       "(?s)replicas: 2.*mirror.example.*pool: infra",
+		"cluster-api": `(?s)/etc/hosts.*90-maps.*swapoff -a, sysctl.*external}, {name: max-pods, value: "250"}]`,
+	} {
 		file := fixture.Root("config", "samples", sample, "patchset.yaml")
 		assert.Contains(t, fixture.Read(t, fixture.Root("README.md")), fixture.Read(t, file))
 		assert.Regexp(t, patched, patchset(t, nil).Output(t, "render", "--strict", "-f", file))
