@@ -253,3 +253,18 @@ func TestAChartValueOfTheWrongTypeFailsItsCluster(t *testing.T) {
 	assert.False(t, facts.OK)
 	assert.Contains(t, text(facts), "this must be an integer, but banana is a string")
 }
+
+func TestAChangedCRDIsJudgedInItsOwnCluster(t *testing.T) {
+	files := fixture.Files{"lamps/lamp.yaml": fixture.Lamp("lamps.example", "[{name: mine}]")}
+	for _, cluster := range []string{"a", "b"} {
+		files["crds/"+cluster+"/crd.yaml"] = fixture.LampCRD("lamps.example", "name")
+		files["clusters/"+cluster+"/crds.yaml"] = strings.Replace(applied("crds", ""), "upstream", "crds/"+cluster, 1)
+		files["clusters/"+cluster+"/lamps.yaml"] = strings.Replace(applied("lamps", ""), "upstream", "lamps", 1)
+	}
+	r := newRepository(t, bootstrap("a"), bootstrap("b"), files)
+	r.replace("crds/a/crd.yaml", "served: true", "served: false")
+	facts := r.check("main", "clusters/a/crds.yaml", "clusters/b/crds.yaml")
+	assertLines(t, facts,
+		"FAIL  [clusters/a] clusters/a/crds.yaml (crds): 0 added, 1 changed, 0 removed", "ok    [clusters/b] clusters/b/crds.yaml (crds): unchanged")
+	assert.Contains(t, text(facts), "of clusters/a/lamps.yaml (lamps)")
+}
