@@ -265,7 +265,7 @@ func TestParametersGiveTheSameBytesAsOnTheCommandLine(t *testing.T) {
   patchesFrom:
   - sourceRef: {kind: ExternalArtifact, name: upstream}
     path: lib.yaml
-    with: {A: {z: [0640, yes, 1.50, 'it''s'], b: "two\nlines", "1": <}}
+    with: {A: {z: [0640, "yes", 1.50, 'it''s'], b: "two\nlines", "1": <}}
 `)
 	tenant.Apply(files["patchset.yaml"])
 	command := fixture.Command{Path: fixture.Build(t, "patchset"), Dir: files.Write(t)}
