@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
@@ -15,17 +13,15 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/project"
 )
 
-// parameter is an entry of ARGOCD_APP_PARAMETERS, and of the announcement.
+// parameter is an entry of the announcement.
 type parameter struct {
-	Name           string            `json:"name"`
-	Title          string            `json:"title,omitempty"`
-	Tooltip        string            `json:"tooltip,omitempty"`
-	Required       bool              `json:"required,omitempty"`
-	ItemType       string            `json:"itemType,omitempty"`
-	CollectionType string            `json:"collectionType,omitempty"`
-	String         string            `json:"string,omitempty"`
-	Map            map[string]string `json:"map,omitempty"`
-	Array          []string          `json:"array,omitempty"`
+	Name           string `json:"name"`
+	Title          string `json:"title,omitempty"`
+	Tooltip        string `json:"tooltip,omitempty"`
+	Required       bool   `json:"required,omitempty"`
+	ItemType       string `json:"itemType,omitempty"`
+	CollectionType string `json:"collectionType,omitempty"`
+	String         string `json:"string,omitempty"`
 }
 
 // ownParameters are the plugin's, whatever the PatchSet declares.
@@ -45,7 +41,7 @@ func isOwn(name string) bool {
 func (a Application) Announce(out io.Writer) error {
 	announced := ownParameters()
 	given, _ := readParameters(a.Env["ARGOCD_APP_PARAMETERS"]) // Generate reports every error
-	if _, read, err := a.read(given.file); err == nil {
+	if _, read, err := a.read(given.File); err == nil {
 		for _, declared := range read.Definition.Spec.Parameters {
 			if !isOwn(declared.Name) && !strings.HasPrefix(declared.Name, project.ArgoCDAppPrefix) {
 				announced = append(announced, announcement(declared))
@@ -68,64 +64,18 @@ func announcement(declared v1alpha1.Parameter) parameter {
 	return announced
 }
 
-// settings are an Application's parameters.
-type settings struct {
-	file      string
-	variables map[string]string
-	strict    bool
-	// declared are the other parameters, which the PatchSet must declare.
-	declared map[string]string
-}
-
-// values returns what the Application gives the parameters and variables of a PatchSet.
-func (s settings) values(of *definition.Definition) (map[string]string, error) {
-	var problems []error
-	for _, name := range slices.Sorted(maps.Keys(s.declared)) {
-		if !of.Parameters.Declares(name) {
-			problems = append(problems, fmt.Errorf("the plugin parameter %q is not known; there are file, variables and strict, and the PatchSet's parameters", name))
-		}
-	}
-	values := maps.Clone(s.declared)
-	maps.Copy(values, s.variables)
-	return values, errors.Join(problems...)
-}
-
-func readParameters(text string) (settings, error) {
-	given := settings{file: project.DefaultFile, declared: map[string]string{}}
+func readParameters(text string) (project.PluginSettings, error) {
+	given := project.NewPluginSettings()
 	if text == "" {
 		return given, nil
 	}
-	var parameters []parameter
+	var parameters []project.PluginParameter
 	if err := json.Unmarshal([]byte(text), &parameters); err != nil {
 		return given, fmt.Errorf("ARGOCD_APP_PARAMETERS is not a JSON list of parameters: %w", err)
 	}
 	var problems []error
 	for _, p := range parameters {
-		if err := given.set(p); err != nil {
-			problems = append(problems, fmt.Errorf("the plugin parameter %q %w", p.Name, err))
-		}
+		problems = append(problems, given.Set(p))
 	}
 	return given, errors.Join(problems...)
-}
-
-func (s *settings) set(p parameter) (err error) {
-	isString := p.Map == nil && p.Array == nil
-	switch {
-	case p.Name == "variables" && p.String == "" && p.Array == nil:
-		s.variables = p.Map
-	case p.Name == "variables":
-		return errors.New("takes a map")
-	case !isString:
-		return errors.New("takes a string")
-	case !isOwn(p.Name):
-		s.declared[p.Name] = p.String
-	case p.String == "":
-	case p.Name == "file":
-		s.file = p.String
-	default:
-		if s.strict, err = strconv.ParseBool(p.String); err != nil {
-			return errors.New(`takes "true" or "false"`)
-		}
-	}
-	return nil
 }

@@ -36,9 +36,9 @@ type Application struct {
 func (a Application) Discover() string {
 	given, _ := readParameters(a.Env["ARGOCD_APP_PARAMETERS"]) // Generate reports the error
 	if _, err := os.Stat(filepath.Join(a.Dir, project.DefaultFile)); err == nil {
-		return given.file
+		return given.File
 	}
-	_, entry, err := a.locate(given.file)
+	_, entry, err := a.locate(given.File)
 	if err != nil {
 		return ""
 	}
@@ -46,7 +46,7 @@ func (a Application) Discover() string {
 	if text, _ := file.Decoded(); !strings.Contains(text, v1alpha1.Group+"/") {
 		return ""
 	}
-	return given.file
+	return given.File
 }
 
 // Generate renders the application. The schemas are the sidecar's own.
@@ -55,11 +55,11 @@ func (a Application) Generate(ctx context.Context, schemas []string) (*pipeline.
 	if err != nil {
 		return nil, err
 	}
-	checkout, read, err := a.read(given.file)
+	checkout, read, err := a.read(given.File)
 	if err != nil {
 		return nil, err
 	}
-	values, err := given.values(read.Definition)
+	values, err := given.Values(read.Definition)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (a Application) Generate(ctx context.Context, schemas []string) (*pipeline.
 	}
 	request := sources.Request()
 	request.Destination, request.Discover = render.ArgoCD, a.destinationCluster
-	if given.strict {
+	if given.Strict {
 		request.Strict = new(true)
 	}
 	for _, path := range schemas {

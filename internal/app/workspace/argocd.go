@@ -3,13 +3,13 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -32,10 +32,9 @@ const (
 type application struct {
 	*manifest.Object
 	source *node.Node
-	// file, strict, variables and declared are the plugin's parameters. The last must be among the PatchSet's.
-	file                string
-	strict              bool
-	variables, declared map[string]string
+	// settings are its plugin parameters, and values what those give the PatchSet.
+	settings project.PluginSettings
+	values   map[string]string
 }
 
 func (a *application) destination() *node.Node { return a.Header().Get("spec", "destination") }
@@ -102,7 +101,7 @@ func (g *graph) addApplication(ctx context.Context, a *application, cluster stri
 	read, err := a.read(dir, label)
 	if err != nil {
 		entry := newSkipped(a.Object, cluster, err)
-		file := path.Join(label, a.source.Get("path").Value(), a.file)
+		file := path.Join(label, a.source.Get("path").Value(), a.settings.File)
 		entry.selected = g.isSelected(a.Start.File) || dir != "" && g.isSelected(file)
 		if dir == "" {
 			entry.Unchecked = diag.List{diag.Notef(a.Start, "its repoURL %s is no remote of this repository", download.Redact(url))}
@@ -121,8 +120,7 @@ func (g *graph) addApplication(ctx context.Context, a *application, cluster stri
 		_, isSet := environment[project.ArgoCDEnvPrefix+strings.TrimPrefix(name, project.ArgoCDEnvPrefix)]
 		return isSet || environment[name] != "" && environment[name] != anyRevision
 	})
-	maps.Copy(given, a.declared)
-	maps.Copy(given, a.variables)
+	maps.Copy(given, a.values)
 	definition := read.Definition
 	p := g.newPatchSet(ctx, project.Found{
 		Project: read.With(project.Arguments{Set: given, ArgoCD: environment}), Entry: read.File,
@@ -146,46 +144,29 @@ func (a *application) read(dir, label string) (*project.Project, error) {
 	if dir == "" || err != nil {
 		return nil, cmp.Or(err, errors.New("its repository is another"))
 	}
-	if file, err = file.Join(path.Join(strings.TrimPrefix(a.source.Get("path").Value(), "/"), a.file)); err != nil {
+	if file, err = file.Join(path.Join(strings.TrimPrefix(a.source.Get("path").Value(), "/"), a.settings.File)); err != nil {
 		return nil, err
 	}
 	read, err := project.Read(file)
 	if err != nil {
 		return nil, err
 	}
-	for _, parameter := range a.source.Get("plugin", "parameters").Elements() {
-		name := parameter.Get("name").Value()
-		if _, isDeclared := a.declared[name]; isDeclared && !read.Definition.Parameters.Declares(name) {
-			return nil, diag.Errorf(a.Start.At(parameter.Line()),
-				"the plugin parameter %q is not known; there are file, variables and strict, and the PatchSet's parameters", name)
-		}
+	if a.values, err = a.settings.Values(read.Definition); err != nil {
+		return nil, diag.From(err, a.Start.At(a.source.Get("plugin", "parameters").Line()))
 	}
 	return read, nil
 }
 
 func (a *application) readParameters() error {
-	a.file, a.variables, a.declared = project.DefaultFile, map[string]string{}, map[string]string{}
-	for _, parameter := range a.source.Get("plugin", "parameters").Elements() {
-		name, text, at := parameter.Get("name").Value(), parameter.Get("string").Value(), a.Start.At(parameter.Line())
-		var err error
-		switch {
-		case name == "variables" && (text != "" || parameter.Get("array") != nil):
-			return diag.Errorf(at, "the plugin parameter %q takes a map", name)
-		case name == "variables":
-			for _, field := range parameter.Get("map").Entries() {
-				a.variables[field.Name] = field.Value.Value()
-			}
-		case parameter.Get("map") != nil || parameter.Get("array") != nil:
-			return diag.Errorf(at, "the plugin parameter %q takes a string", name)
-		case name == "file":
-			a.file = cmp.Or(text, a.file)
-		case name == "strict":
-			a.strict, err = strconv.ParseBool(cmp.Or(text, "false"))
-		default:
-			a.declared[name] = text
+	a.settings = project.NewPluginSettings()
+	for _, written := range a.source.Get("plugin", "parameters").Elements() {
+		var parameter project.PluginParameter
+		text, _ := written.MarshalJSON() // every node has a JSON form
+		if json.Unmarshal(text, &parameter) != nil {
+			return diag.Errorf(a.Start.At(written.Line()), "Argo CD takes only text as a plugin parameter's value").WithHint("put quotes around it")
 		}
-		if err != nil {
-			return diag.Errorf(at, `the plugin parameter %q takes "true" or "false"`, name)
+		if err := a.settings.Set(parameter); err != nil {
+			return diag.From(err, a.Start.At(written.Line()))
 		}
 	}
 	return nil

@@ -166,7 +166,7 @@ func (g *graph) requestOf(p *patchSet) load.Request {
 	switch {
 	case p.application != nil:
 		request.Destination, sources.Policy = render.ArgoCD, pinnedOnly{}
-		if p.application.strict {
+		if p.application.settings.Strict {
 			request.Strict = new(true)
 		}
 		return request
