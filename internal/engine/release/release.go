@@ -97,6 +97,11 @@ func (r *Release) Strategy() string {
 	return cmp.Or(r.Spec.Get("postRenderStrategy").Value(), Combined)
 }
 
+// ReplacesCRDs reports whether an upgrade updates the chart's crds directory. By default it is only installed.
+func (r *Release) ReplacesCRDs() bool {
+	return r.Spec.Get("upgrade", "crds").Value() == "CreateReplace"
+}
+
 // IsHook reports whether Helm runs an object as a hook.
 func IsHook(object *manifest.Object) bool { return object.Annotations.Get(hookAnnotation) != nil }
 

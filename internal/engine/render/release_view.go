@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
@@ -14,6 +15,8 @@ type Deployed struct {
 	*manifest.Object
 	// Release is set if Helm installs the object.
 	Release *release.Templated
+	// IsNeverDeleted is true for an object of a chart's crds directory.
+	IsNeverDeleted bool
 }
 
 // DeployedBeside returns the objects that end up in the cluster, for a comparison with another render. It returns them
@@ -28,17 +31,35 @@ func (r *Result) DeployedBeside(other *Result) []Deployed {
 		case history.withoutPostRenderer != nil:
 			deployed = append(deployed, Deployed{Object: history.withoutPostRenderer})
 		default:
-			deployed = append(deployed, Deployed{history.Final, history.Release})
+			deployed = append(deployed, Deployed{Object: history.Final, Release: history.Release})
 			unopened[history.Final.ID] = release.IsHelmRelease(history.Final.ID) && !r.isPatchedInside(history.Final)
 		}
 	}
 	for _, history := range other.Objects {
 		if history.Release != nil && unopened[history.Release.ID] && !history.isInstallVariant() {
-			deployed = append(deployed, Deployed{history.Upstream, history.Release})
+			deployed = append(deployed, Deployed{Object: history.Upstream, Release: history.Release})
 		}
 	}
+	deployed = append(deployed, r.replacedCRDs(other, unopened)...)
 	if r.Envelope != nil {
 		deployed = append(deployed, Deployed{Object: r.Envelope})
+	}
+	return deployed
+}
+
+// replacedCRDs returns the crds directories that an upgrade applies, in either render. A CRD that several releases have is listed once.
+func (r *Result) replacedCRDs(other *Result, unopened map[manifest.ID]bool) (deployed []Deployed) {
+	isReplaced, listed := map[manifest.ID]bool{}, map[manifest.ID]bool{}
+	for _, templated := range slices.Concat(r.releases, other.releases) {
+		isReplaced[templated.ID] = isReplaced[templated.ID] || templated.ReplacesCRDs()
+	}
+	borrowed := slices.DeleteFunc(slices.Clone(other.releases), func(templated *release.Templated) bool { return !unopened[templated.ID] })
+	for _, templated := range slices.Concat(r.releases, borrowed) {
+		for _, crd := range templated.CRDs {
+			if isReplaced[templated.ID] && !listed[crd.ID] {
+				deployed, listed[crd.ID] = append(deployed, Deployed{Object: crd, Release: templated, IsNeverDeleted: true}), true
+			}
+		}
 	}
 	return deployed
 }

@@ -70,8 +70,8 @@ func Render(ctx context.Context, job *Job) *Result {
 
 func newRenderer(job *Job) *renderer {
 	return &renderer{
-		Job: job, Result: Result{Provider: job.Provider, Guard: job.Removals, helmReleases: job.HelmReleases, secretValues: secretValuesOf(job.Releases)},
-		usedRules: map[*merge.Rule]bool{}, notePolicies: map[*diag.Step]v1alpha1.Policy{},
+		Result: Result{Provider: job.Provider, Guard: job.Removals, helmReleases: job.HelmReleases, releases: job.Releases, secretValues: secretValuesOf(job.Releases)},
+		Job:    job, usedRules: map[*merge.Rule]bool{}, notePolicies: map[*diag.Step]v1alpha1.Policy{},
 	}
 }
 

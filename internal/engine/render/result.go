@@ -45,6 +45,7 @@ type Result struct {
 	workloads    []plan.Workload
 	known        plan.Known
 	helmReleases *plan.HelmReleases
+	releases     []*release.Templated
 	// valuesConfigMaps has the names of the ConfigMaps that those releases read values from.
 	valuesConfigMaps map[string]bool
 	secretValues     *strings.Replacer

@@ -46,6 +46,8 @@ type comparison struct {
 	endangered map[manifest.ID]bool
 	// releases has the HelmRelease of each object that one installs.
 	releases map[manifest.ID]*release.Templated
+	// leftBehind are the objects that other lacks, but that stay in the cluster.
+	leftBehind map[manifest.ID]bool
 	// workloads are the new and changed objects that may have pods.
 	workloads []privilege.Workload
 }
@@ -70,6 +72,9 @@ func pairResults(current, other *render.Result) []pair {
 }
 
 func (c *comparison) addObject(p pair, state State, old, updated *node.Node) (err error) {
+	if state == Removed && c.leftBehind[p.id] {
+		return nil
+	}
 	object := ObjectUpgrade{ID: p.id, State: state, Destructive: c.endangered[p.id] && state == Removed}
 	if of := c.releases[p.id]; of != nil {
 		object.Release = of.String()
@@ -156,14 +161,14 @@ func endangeredBy(current, other *render.Result) map[manifest.ID]bool {
 // addReleases notes which release each object is of. An object that a chart drops is in danger too, unless Helm keeps
 // it, or the HelmRelease itself goes, which the guard has judged.
 func (c *comparison) addReleases() {
-	c.releases = map[manifest.ID]*release.Templated{}
+	c.releases, c.leftBehind = map[manifest.ID]*release.Templated{}, map[manifest.ID]bool{}
 	stays := map[manifest.ID]bool{}
 	for _, deployed := range c.other.DeployedBeside(c.current) {
 		stays[deployed.ID], c.releases[deployed.ID] = true, deployed.Release
 	}
 	for _, deployed := range c.current.DeployedBeside(c.other) {
 		if of := deployed.Release; of != nil && !stays[deployed.ID] {
-			c.releases[deployed.ID] = of
+			c.releases[deployed.ID], c.leftBehind[deployed.ID] = of, deployed.IsNeverDeleted
 			c.endangered[deployed.ID] = stays[of.ID] && c.other.Guard.Protects(deployed.Object) && !removal.HelmKeeps(deployed.Object) && !release.IsHook(deployed.Object)
 		}
 	}
