@@ -72,7 +72,7 @@ func (t Task[Question, Answer]) Ask(ctx context.Context, call Call, question Que
 
 // ask tries an idle child first. What that still holds of earlier calls must not fail this one, so a new child has the last word.
 func (t Task[Question, Answer]) ask(ctx context.Context, pool *Pool, given request[Question]) (response[Answer], error) {
-	if t.isThisProcess() {
+	if t.IsThisProcess() {
 		panic("child: main does not call Serve, so this program would start itself without end")
 	}
 	if idle := pool.take(string(t)); idle != nil {

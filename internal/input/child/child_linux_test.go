@@ -1,7 +1,6 @@
 package child_test
 
 import (
-	"bytes"
 	"context"
 	"math"
 	"os"
@@ -23,11 +22,10 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	var kept [][]byte
 	keep.Serve(func(size int, _ *limit.Usage) (int, error) {
-		kept = append(kept, bytes.Repeat([]byte{1}, size))
-		time.Sleep(50 * time.Millisecond) // memory is polled
-		return os.Getpid(), nil
+		_, err := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_POPULATE)
+		time.Sleep(time.Second) // its memory is polled meanwhile
+		return os.Getpid(), err
 	})
 	// The Go runtime does not know of this memory, so the child cannot notice it by itself.
 	hoard.Serve(func(size int, _ *limit.Usage) (bool, error) {
@@ -56,18 +54,18 @@ func TestAChildThatCannotWatchItselfIsHeldToItsMemory(t *testing.T) {
 func TestAPoolKeepsAChildWhileItIsSound(t *testing.T) {
 	var pool child.Pool
 	ask := func(size int) int {
-		pid, err := keep.Ask(t.Context(), child.Call{MostBytes: 256 * limit.MiB, Usage: limit.NewUsage(), Pool: &pool}, size)
+		pid, err := keep.Ask(t.Context(), child.Call{MostBytes: 512 * limit.MiB, Usage: limit.NewUsage(), Pool: &pool}, size)
 		require.NoError(t, err)
 		return pid
 	}
-	first := ask(0)
-	assert.Equal(t, first, ask(0))
+	first := ask(1)
+	assert.Equal(t, first, ask(1))
 
 	require.NoError(t, syscall.Kill(first, syscall.SIGKILL))
-	second := ask(150 * limit.MiB)
+	second := ask(300 * limit.MiB)
 	assert.NotEqual(t, first, second)
 
-	last := ask(150 * limit.MiB)
+	last := ask(300 * limit.MiB)
 	assert.NotEqual(t, second, last, "what an earlier call left behind fails no later one")
 
 	pool.Close()

@@ -16,7 +16,7 @@ import (
 // and exits when its input is closed: once the parent is done with it, or is gone. Call it at the start
 // of main or TestMain.
 func (t Task[Question, Answer]) Serve(work func(Question, *limit.Usage) (Answer, error)) {
-	if !t.isThisProcess() {
+	if !t.IsThisProcess() {
 		return
 	}
 	questions := make(chan request[Question])
@@ -39,7 +39,8 @@ func (t Task[Question, Answer]) Serve(work func(Question, *limit.Usage) (Answer,
 	}
 }
 
-func (t Task[Question, Answer]) isThisProcess() bool {
+// IsThisProcess reports whether this process was started for the task.
+func (t Task[Question, Answer]) IsThisProcess() bool {
 	return len(os.Args) == 1 && os.Args[0] == string(t)
 }
 

@@ -22,13 +22,13 @@ const task child.Task[Request, Result] = "patchset-helm"
 
 // ServeChild templates charts and exits, if this process was started for that.
 func ServeChild() {
+	if !task.IsThisProcess() && !releaseTask.IsThisProcess() {
+		return
+	}
+	time.Local = time.UTC // the date functions read it, and so do timers, so it is set before any runs
 	charts := newChartCache()
-	task.Serve(func(request Request, usage *limit.Usage) (Result, error) {
-		time.Local = time.UTC // the date functions read it
-		return request.run(charts, usage)
-	})
+	task.Serve(func(request Request, usage *limit.Usage) (Result, error) { return request.run(charts, usage) })
 	releaseTask.Serve(func(request ReleaseRequest, usage *limit.Usage) (ReleaseResult, error) {
-		time.Local = time.UTC
 		return request.run(charts, usage)
 	})
 }
