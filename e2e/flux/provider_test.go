@@ -113,6 +113,7 @@ func TestOneDigest(t *testing.T) {
   patchesFrom:
   - {sourceRef: {kind: GitRepository, name: fleet}, path: ./shared-patches}
   variables: {values: {GREETING: grüß}}
+  removals: {allow: [{kind: CustomResourceDefinition}]} # else the plugin alone adds Prune=confirm to it
   imageMirrors: [{from: registry.example, to: mirror.example}]
   podSecurity: {level: restricted, fix: true}
 `))

@@ -167,7 +167,7 @@ func TestRemovals(t *testing.T) {
 			return files
 		}
 		withRemovals := func(removals string) fixture.Files {
-			labelled := strings.Replace(fixture.PatchSet("lantern", fromArtifact+removals), "metadata:", "metadata:\n  labels: {"+stack.ShardLabel+": "+tenant.Shard+"}", 1)
+			labelled := strings.Replace(fixture.PatchSet("lantern", fromArtifact+removals), "metadata: {", "metadata: {labels: {"+stack.ShardLabel+": "+tenant.Shard+"}, ", 1)
 			return fixture.Files{"patchset.yaml": labelled}
 		}
 		tenant.Publish("upstream", claims("first", "second"))

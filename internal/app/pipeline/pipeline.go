@@ -1,4 +1,4 @@
-// Package pipeline loads, renders and packs a PatchSet. Every front end goes through it, and so gives the same bytes.
+// Package pipeline loads, renders and packs a PatchSet. Every front end goes through it.
 package pipeline
 
 import (
