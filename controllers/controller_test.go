@@ -176,8 +176,8 @@ func TestAFailureNamesTheRevisionsThatChanged(t *testing.T) {
 		failed := stack.AwaitObject(tenant, "a", func(p *v1alpha1.PatchSet) bool {
 			return strings.Contains(conditions.GetMessage(p, meta.ReadyCondition), bad)
 		})
-		_, changes, _ := strings.Cut(conditions.GetMessage(failed, meta.ReadyCondition), "\nchanged since the last good artifact: ")
-		assert.Equal(t, "ExternalArtifact/upstream from "+good+" to "+bad, changes)
+		assert.Contains(t, conditions.GetMessage(failed, meta.ReadyCondition),
+			" (changed since the last good artifact: ExternalArtifact/upstream from "+good+" to "+bad+")\n")
 	}
 }
 

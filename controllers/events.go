@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	eventv1 "github.com/fluxcd/pkg/apis/event/v1beta1"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
@@ -48,8 +49,9 @@ func (c *cause) String() string {
 	return diag.Join(names)
 }
 
-// sinceArtifact returns a line that names the sources whose revisions are not those of the last good artifact, or "".
-func (c *cause) sinceArtifact(published []v1alpha1.SourceStatus) string {
+// withRevisions adds to a failure's first line the sources whose revisions are not those of the last good artifact.
+// That line is the one that kubectl get shows, and the last ones may be YAML for the user to copy.
+func (c *cause) withRevisions(message string, published []v1alpha1.SourceStatus) string {
 	var changes []string
 	for _, now := range c.seen {
 		i := slices.IndexFunc(published, func(old v1alpha1.SourceStatus) bool {
@@ -60,9 +62,10 @@ func (c *cause) sinceArtifact(published []v1alpha1.SourceStatus) string {
 		}
 	}
 	if len(changes) == 0 {
-		return ""
+		return message
 	}
-	return "\nchanged since the last good artifact: " + diag.Shorten(diag.Join(changes), longestMessage)
+	first, _, _ := strings.Cut(message, "\n")
+	return first + " (changed since the last good artifact: " + diag.Shorten(diag.Join(changes), longestMessage) + ")" + message[len(first):]
 }
 
 func nameOf(used v1alpha1.SourceStatus) string { return cmp.Or(used.URL, used.Kind+"/"+used.Name) }

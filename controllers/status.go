@@ -115,7 +115,7 @@ func (r *reconciliation) readyMessage() string {
 }
 
 func (r *reconciliation) markFailed(ctx context.Context, cause *failure) {
-	message := messageOf(cause) + r.state.cause.sinceArtifact(r.patchSet.Status.Sources)
+	message := r.state.cause.withRevisions(messageOf(cause), r.patchSet.Status.Sources)
 	if r.state.cause.unreported || conditions.GetReason(r.stored, meta.ReadyCondition) != cause.reason || conditions.GetMessage(r.stored, meta.ReadyCondition) != message {
 		r.state.cause.unreported = false
 		r.recordEvent(ctx, corev1.EventTypeWarning, cause.reason, messageOf(cause)) // an event names its own revisions
