@@ -31,12 +31,17 @@ func (r *reading) readChartFor(ctx context.Context, dependents []string, root tr
 	if slices.Contains(dependents, root.Identity()) {
 		return nil, errors.New("charts depend on one another in a cycle")
 	}
-	read, err := produce(r, root, fmt.Sprint("chart ", mayBeUnpacked), func(usage *limit.Usage) (read unvendored, err error) {
+	purpose := fmt.Sprint("chart ", mayBeUnpacked)
+	files := produce(r, root, purpose, func(usage *limit.Usage) (read unvendored, err error) {
 		if read.Chart, err = helm.Read(root, mayBeUnpacked, usage); err == nil {
 			read.missing, err = read.Missing()
 		}
 		return read, err
-	}).chargedTo(r, root)
+	})
+	if files.err == nil && !r.job.Usage.IsFirstUse(purpose+root.CacheKey()) {
+		files.cost = limit.Cost{} // its releases share it
+	}
+	read, err := files.chargedTo(r, root)
 	if err != nil {
 		return nil, err
 	}

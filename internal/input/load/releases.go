@@ -48,7 +48,8 @@ func NewReleases(ctx context.Context, request Request, job *render.Job) *Release
 	request.Cache = cmp.Or(request.Cache, NewCache(0))
 	children := runtime.GOMAXPROCS(0)
 	if request.Memory != nil {
-		children = min(children, 2) // each gets only its share of the memory
+		const enoughForALargeChart = 192 * limit.MiB // each gets only its share of the memory
+		children = max(1, min(children, int(request.Memory.Bytes/enoughForALargeChart)))
 	}
 	// Helm will see only what the cluster serves, so schemas count only until one answers.
 	l := &loader{Request: request, job: job, allCharts: job.Capabilities, standIns: slices.Concat(job.Schemas, job.ClusterStandIns)}
