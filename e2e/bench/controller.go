@@ -19,8 +19,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/fixture"
 )
 
-// A patch-only commit is so short that one slow write of the API server doubles it, so its median needs more rounds.
-const rounds, patchRounds = 15, 45
+const rounds = 15
 
 // follow returns a function that waits for the next event on an object of a kind that passes a test.
 func follow[Object client.Object](t fixture.T, tenant *stack.Namespace, list client.ObjectList) func(passes func(Object) bool) Object {
@@ -144,21 +143,22 @@ func (b *bench) latencies() {
 		patches := func(round int) meta.Artifact { return l.Serve(fixture.Files{"patch.yaml": input.patches(round)}) }
 		l.SetArtifact("patches", patches(0))
 		l.Apply(fixture.PatchSet("bench", input.spec+"  sourceRef: {kind: ExternalArtifact, name: upstream}\n  patchesFrom: [{sourceRef: {kind: ExternalArtifact, name: patches}}]\n"))
-		var fromSource, fromPatch, byPeers []float64
+		var fromSource, fromPatch []float64
 		for round := range rounds {
 			source := maps.Clone(input.source)
 			source["chart/templates/round.yaml"] = fixture.ConfigMap("round", fmt.Sprint(round))
 			fromSource = append(fromSource, l.await("upstream", l.Serve(source)))
 		}
 		downloads := controller.Metric("patchset_downloads_total")
-		for round := range patchRounds {
-			fromPatch, byPeers = append(fromPatch, l.await("patches", patches(round+1))), append(byPeers, 0)
-			for _, step := range b.measure(input.peersDir, 1, input.peers...) {
-				byPeers[round] += step.seconds
-			}
+		for round := range rounds {
+			fromPatch = append(fromPatch, l.await("patches", patches(round+1)))
 		}
-		row(input.name, ms(median(fromSource)), ms(median(fromPatch)), ms(median(byPeers)), times(median(byPeers), median(fromPatch)),
-			fmt.Sprint(controller.Metric("patchset_downloads_total")-downloads-patchRounds))
+		var byPeers float64
+		for _, step := range b.measure(input.peersDir, 3, input.peers...) {
+			byPeers += step.seconds
+		}
+		row(input.name, ms(median(fromSource)), ms(median(fromPatch)), ms(byPeers), times(byPeers, median(fromPatch)),
+			fmt.Sprint(controller.Metric("patchset_downloads_total")-downloads-rounds))
 	}
 	fmt.Printf("\nFlux then takes %s to apply an artifact of one Deployment.\n", ms(b.fluxLatency(cluster)))
 }

@@ -168,7 +168,6 @@ func (b *bench) fleetJob() {
 	f.sinceOneChange()
 	large, small := f.repository(20, 15), f.repository(2, 15)
 	f.scaling("`check` of 300 releases in 20 clusters", 3, f.check(large.Dir), f.check(small.Dir))
-	f.inController()
 }
 
 func (f *fleet) againstHelm() {
@@ -203,8 +202,9 @@ func (f *fleet) sinceOneChange() {
 	row("`check --since`, one of 60 changed", ms(costs[0].seconds), "`check`: "+ms(costs[1].seconds), times(costs[0].seconds, costs[1].seconds)+" the time")
 }
 
-func (f *fleet) inController() {
-	b, cluster, closeCluster := f.withCluster()
+func (b *bench) fleetInController() {
+	f := b.newFleet()
+	b, cluster, closeCluster := b.withCluster()
 	defer closeCluster()
 	cluster.StartFlux(b.t)
 	cluster.InstallCRDs(b.t, "helm-crds")
@@ -231,5 +231,6 @@ func (f *fleet) inController() {
 		releases[i] = releases[i].changed(round)
 		later = append(later, l.await("upstream", commit()))
 	}
-	row("In the controller, a commit to one of 60 releases", ms(median(later)), "the first render: "+ms(first), fmt.Sprintf("%.2fx the time", median(later)/first))
+	table("A fleet in the controller", "Work", "PatchSet", "Compared with", "Ratio")
+	row("A commit to one of 60 releases", ms(median(later)), "the first render: "+ms(first), fmt.Sprintf("%.2fx the time", median(later)/first))
 }

@@ -54,7 +54,8 @@ func main() {
 		name string
 		run  func()
 	}{
-		{"fleet", b.fleetJob}, {"whole-job", b.wholeJob}, {"charts", b.chartJob}, {"size", b.size}, {"check", b.repository},
+		{"fleet-check", b.fleetJob}, {"fleet-commit", b.fleetInController},
+		{"whole-job", b.wholeJob}, {"charts", b.chartJob}, {"size", b.size}, {"shared-sources", b.repository},
 		{"controller", b.latencies}, {"cold-start", b.coldStart}, {"fairness", b.fairness},
 	} {
 		if strings.Contains(part.name, *only) {
