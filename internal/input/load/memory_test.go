@@ -91,3 +91,13 @@ func TestAKustomizationIsHeldToTheMemory(t *testing.T) {
 	require.ErrorContains(t, result.Diagnostics, "kustomize: the memory needed is past the limit of 64 MiB")
 	assert.InDelta(t, memory.Bytes, lent, limit.MiB)
 }
+
+func TestAChartCountsOnceHoweverOftenItIsUsed(t *testing.T) {
+	dir := chartCase{
+		files: fixture.Files{"chart/README.md": strings.Repeat("x", limit.MiB)},
+		spec:  "  resources: [{path: chart, helm: {namespace: second}}, {path: chart, helm: {namespace: third}}]\n",
+	}.write(t)
+	job := loadFrom(t, dir, load.NewCache(limit.InputBytes))
+	require.NoError(t, job.Problems.Err())
+	assert.InDelta(t, limit.MiB, job.Usage.Cost().Input, limit.MiB/10)
+}
