@@ -62,8 +62,8 @@ func TestADownloadEndsWhenNobodyWantsIt(t *testing.T) {
 			tenant.Apply(fixture.PatchSet("a", fromUpstream+"  suspend: true\n"))
 		},
 		"a new revision": func(tenant *stack.Namespace) {
-			tenant.Publish("upstream", fixture.Files{"a.yaml": fixture.ConfigMap("a", "mended")})
-			tenant.AwaitOutput("a", containing("mended"))
+			tenant.Publish("upstream", fixture.Files{"a.yaml": fixture.ConfigMap("a", "fixed")})
+			tenant.AwaitOutput("a", containing("fixed"))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -64,7 +64,7 @@ In another terminal:
     '{"spec":{"containerPatches":[{"containers":{"names":["manger"]},"patch":"tty: true"}]}}'
   kubectl get patchsets,deployments
 
-  # Mend the name, then commit to upstream and watch it roll out:
+  # Correct the name, then commit to upstream and watch it roll out:
   kubectl edit patchset lantern
   cd %[4]s
 

@@ -69,7 +69,7 @@ func TestCrashRecovery(t *testing.T) {
 
 	stop()
 	consumer.Wait()
-	t.Log("damage while it runs is mended, though nobody asks for the file")
+	t.Log("damage while it runs is repaired, though nobody asks for the file")
 	artifact := tenant.AwaitReady("lantern").Status.Artifact
 	damage(t, crashing.StoragePath)
 	stack.Await(t, func() error {

@@ -39,29 +39,29 @@ func TestLastGoodArtifact(t *testing.T) {
 	for _, fault := range []struct {
 		name, reason, cause string
 		stalls              bool
-		breaks, mends       func()
+		breaks, fixes       func()
 	}{
 		{
 			name: "a broken patch", reason: v1alpha1.RenderFailedReason, cause: "patches/bad.yaml:1: bad YAML", stalls: true,
 			breaks: func() { tenant.Publish("patches", fixture.Files{"bad.yaml": "spec: [\n"}) },
-			mends:  func() { tenant.SetArtifact("patches", good) },
+			fixes:  func() { tenant.SetArtifact("patches", good) },
 		},
 		{
 			name: "a renamed container", reason: v1alpha1.RenderFailedReason, cause: `near: "controller"`, stalls: true,
 			breaks: func() {
 				upstream.Commit(fixture.Files{"manager.yaml": strings.Replace(fixture.Deployment("lantern"), "name: manager", "name: controller", 1)})
 			},
-			mends: revert,
+			fixes: revert,
 		},
 		{
 			name: "an empty source", reason: v1alpha1.RenderFailedReason, cause: "no objects", stalls: true,
 			breaks: func() { upstream.Commit(fixture.Files{"manager.yaml": ""}) },
-			mends:  revert,
+			fixes:  revert,
 		},
 		{
 			name: "a deleted source", reason: v1alpha1.SourceNotFoundReason, cause: "upstream was not found",
 			breaks: func() { tenant.Remove("upstream", &sourcev1.GitRepository{}) },
-			mends:  func() { tenant.Apply(stack.GitRepository("upstream", upstream.URL)) },
+			fixes:  func() { tenant.Apply(stack.GitRepository("upstream", upstream.URL)) },
 		},
 		{
 			name: "a wrong digest", reason: v1alpha1.FetchFailedReason, cause: "not the pinned sha256:",
@@ -70,7 +70,7 @@ func TestLastGoodArtifact(t *testing.T) {
 				tenant.Files.Put(tampered.Path, patches("tampered").Archive(t))
 				tenant.SetArtifact("patches", tampered)
 			},
-			mends: func() { tenant.Serve(patches("second")) },
+			fixes: func() { tenant.Serve(patches("second")) },
 		},
 		{
 			name: "an unreachable artifact", reason: v1alpha1.FetchFailedReason, cause: "503",
@@ -78,12 +78,12 @@ func TestLastGoodArtifact(t *testing.T) {
 				tenant.Files.Down.Store(true)
 				tenant.Publish("patches", patches("third"))
 			},
-			mends: func() { tenant.Files.Down.Store(false) },
+			fixes: func() { tenant.Files.Down.Store(false) },
 		},
 		{
 			name: "an unreachable Git server", reason: v1alpha1.SourceNotReadyReason, cause: "503",
 			breaks: func() { upstream.Down.Store(true) },
-			mends:  func() { upstream.Down.Store(false) },
+			fixes:  func() { upstream.Down.Store(false) },
 		},
 	} {
 		t.Log(fault.name)
@@ -104,7 +104,7 @@ func TestLastGoodArtifact(t *testing.T) {
 		assert.Equal(t, original.UID, current.UID)
 		assert.Equal(t, original.Spec, current.Spec)
 
-		fault.mends()
+		fault.fixes()
 		assert.Equal(t, revision, tenant.AwaitReady("lantern").Status.Artifact.Revision)
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Decode reads a PatchSet, with its parameters at their defaults. An unknown field is an error. What other values may
-// mend is among the definition's Problems instead.
+// fix is among the definition's Problems instead.
 func Decode(document node.Parsed) (*Definition, error) {
 	if len(parameters.Declared(document)) == 0 {
 		return decode(document)

@@ -17,7 +17,7 @@ type Document struct {
 	// Objects has one entry, or the items of a list.
 	Objects  []*Object
 	Problems diag.List
-	// Unparsed is the text of a document that is bad YAML, which variables may yet mend.
+	// Unparsed is the text of a document that is bad YAML, which variables may yet fix.
 	Unparsed string
 }
 

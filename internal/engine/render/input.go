@@ -74,8 +74,8 @@ func (r *renderer) recordEntry(input plan.Input, objects []*History) {
 
 func (r *renderer) take(document manifest.Document) intake {
 	if r.Variables != nil && strings.Contains(document.Unparsed, "${") {
-		if mended, ok := r.mend(document); ok {
-			return mended
+		if substituted, ok := r.parseSubstituted(document); ok {
+			return substituted
 		}
 	}
 	taken := intake{problems: document.Problems}

@@ -36,7 +36,7 @@ func TestResources(t *testing.T) {
 		"variables reach them": {
 			input: a, spec: "variables: {values: {A: '1'}}, " + inline(fixture.ConfigMap("b", "${A}")), want: fixture.Stream(a, b),
 		},
-		"a patch may mend an own object": {
+		"a patch may fix an own object": {
 			input: a, spec: inline(pod("containers: [{name: app}]")) + ", containerPatches: [{patch: 'image: i'}]", want: fixture.Stream(a, app("")),
 		},
 		"a source's faults are upstream's": {input: a, spec: "resources: [{path: p.yaml}]", files: fixture.Files{"p.yaml": app("ttty: 1")}, want: fixture.Stream(a, app("ttty: 1"))},

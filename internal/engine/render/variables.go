@@ -30,9 +30,9 @@ func (r *renderer) skipsChartOutput(history *History) bool {
 	return history.chart != nil && !r.Variables.Target.HasSelector()
 }
 
-// mend reads a document that is valid YAML only after substitution, such as one with {replicas: ${N}}.
+// parseSubstituted reads a document that is valid YAML only after substitution, such as one with {replicas: ${N}}.
 // ok is false if the document's own syntax errors should be reported instead.
-func (r *renderer) mend(document manifest.Document) (taken intake, ok bool) {
+func (r *renderer) parseSubstituted(document manifest.Document) (taken intake, ok bool) {
 	text, unset, err := r.Variables.Substitute(document.Unparsed, document.Start, &r.Usage.Growth)
 	if err != nil {
 		return intake{problems: diag.From(err, document.Start)}, errors.Is(err, limit.ErrExceeded)

@@ -77,7 +77,7 @@ func checkSeries(metadata node.Parsed, wanted *version.Version) error {
 		return nil
 	}
 	return diag.Errorf(diag.Position{}, "the operator would refuse v%s, which is in none of the releaseSeries of %s", wanted, metadata.Start.File).
-		WithHint("mend output.clusterAPIProvider.version, or take that version's metadata.yaml; this one has: %s", cmp.Or(diag.Join(have), "none"))
+		WithHint("correct output.clusterAPIProvider.version, or take that version's metadata.yaml; this one has: %s", cmp.Or(diag.Join(have), "none"))
 }
 
 // Wrap returns the ConfigMap with the components, compressed if they would not fit otherwise.
