@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
@@ -17,16 +18,13 @@ func (r request) build(usage *limit.Usage) (output []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	openapi.ResetOpenAPI() // an earlier build in this process may have brought its own schema
-	options := &krusty.Options{
-		Reorder: krusty.ReorderOptionNone, PluginConfig: types.DisabledPluginConfig(),
-		LoadRestrictions: types.LoadRestrictionsNone, // as in Flux; guardedFiles confines reads to the source
-	}
+	openapi.ResetOpenAPI()                     // an earlier build in this process may have brought its own schema
+	restrictions := types.LoadRestrictionsNone // as in Flux; guardedFiles confines reads to the source
 	if r.AllowRemoteBases {
-		options.LoadRestrictions = types.LoadRestrictionsRootOnly
+		restrictions = types.LoadRestrictionsRootOnly
 	}
 	err = files.guarded(func() error {
-		resources, err := krusty.MakeKustomizer(options).Run(files, files.absolute)
+		resources, err := files.run(restrictions)
 		if err == nil {
 			output, err = resources.AsYaml()
 		}
@@ -48,6 +46,11 @@ func (r request) files(usage *limit.Usage) (*guardedFiles, error) {
 		return nil, dir.Failure(err)
 	}
 	return files, nil
+}
+
+func (g *guardedFiles) run(restrictions types.LoadRestrictions) (resmap.ResMap, error) {
+	options := &krusty.Options{Reorder: krusty.ReorderOptionNone, PluginConfig: types.DisabledPluginConfig(), LoadRestrictions: restrictions}
+	return krusty.MakeKustomizer(options).Run(g, g.absolute)
 }
 
 // guarded runs kustomize, and turns its errors and panics into messages that quote no input.

@@ -17,6 +17,8 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/openapi/kubernetesapi"
 	"sigs.k8s.io/yaml"
 
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -91,7 +93,8 @@ func (r fluxRequest) build(usage *limit.Usage) (FluxBuild, error) {
 		if err != nil {
 			return err
 		}
-		resources, err := flux.Build(files, files.absolute)
+		loadBuiltinSchemas()
+		resources, err := files.run(types.LoadRestrictionsNone)
 		if err == nil {
 			built.Objects, err = files.objectsOf(resources, keepOrigins)
 		}
@@ -102,6 +105,15 @@ func (r fluxRequest) build(usage *limit.Usage) (FluxBuild, error) {
 		return built, err
 	}
 	return built, files.chargeGrowth(len(built.YAML()))
+}
+
+// loadBuiltinSchemas lets a kustomization's openapi add to Kubernetes' schemas, as it does in Flux. Flux's own Build parses
+// them anew for each Kustomization, which takes longer than most builds.
+func loadBuiltinSchemas() {
+	if openapi.GetSchemaVersion() != kubernetesapi.DefaultOpenAPI { // an earlier build in this process brought its own
+		openapi.ResetOpenAPI()
+	}
+	openapi.Schema()
 }
 
 // generate makes the kustomization that Flux would write into the directory. It turns origin annotations on, and

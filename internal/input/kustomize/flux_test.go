@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	flux "github.com/fluxcd/pkg/kustomize"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -20,13 +21,50 @@ import (
 
 func buildFlux(t *testing.T, dir, spec string) (kustomize.FluxBuild, error) {
 	t.Helper()
+	return buildFluxIn(t, nil, dir, spec)
+}
+
+func buildFluxIn(t *testing.T, pool *child.Pool, dir, spec string) (kustomize.FluxBuild, error) {
+	t.Helper()
 	root, err := tree.Open(dir, "repo")
 	require.NoError(t, err)
 	root, err = root.AsFluxWould("")
 	require.NoError(t, err)
 	parsed, err := node.Parse(spec, diag.Position{Line: 1}, limit.NewUsage())
 	require.NoError(t, err)
-	return kustomize.BuildFlux(t.Context(), root, parsed.Root, kustomize.Options{}, child.Call{Usage: limit.NewUsage()})
+	return kustomize.BuildFlux(t.Context(), root, parsed.Root, kustomize.Options{}, child.Call{Usage: limit.NewUsage(), Pool: pool})
+}
+
+func TestOneChildBuildsWithTheSchemasThatFluxWouldHave(t *testing.T) {
+	const patched = `resources: [../objects.yaml]
+patches:
+- patch: '{apiVersion: example.com/v1, kind: Lamp, metadata: {name: a}, spec: {bulbs: [{name: new}]}}'
+- patch: '{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: new}]}}'
+`
+	dir := fixture.Files{
+		"objects.yaml": fixture.Stream("{apiVersion: example.com/v1, kind: Lamp, metadata: {name: a}, spec: {bulbs: [{name: old}]}}\n",
+			"{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: old}]}}\n"),
+		"schema.json": `{"definitions": {"Lamp": {"type": "object",
+  "x-kubernetes-group-version-kind": [{"group": "example.com", "version": "v1", "kind": "Lamp"}],
+  "properties": {"spec": {"type": "object", "properties": {"bulbs": {"type": "array", "items": {"type": "object"},
+    "x-kubernetes-patch-strategy": "merge", "x-kubernetes-patch-merge-key": "name"}}}}}}}`,
+		"plain/kustomization.yaml":   patched,
+		"own/kustomization.yaml":     patched + "openapi: {path: ../schema.json}\n",
+		"overlay/kustomization.yaml": "resources: [../own]\n",
+	}.Write(t)
+	var pool child.Pool
+	defer pool.Close()
+	oldItems := map[string]int{"plain": 1, "own": 2, "overlay": 2}
+	for _, path := range []string{"own", "plain", "plain", "overlay", "plain", "own", "own"} {
+		resources, err := flux.SecureBuild(dir, filepath.Join(dir, path), false)
+		require.NoError(t, err)
+		want, err := resources.AsYaml()
+		require.NoError(t, err)
+		built, err := buildFluxIn(t, &pool, dir, "{path: "+path+"}")
+		require.NoError(t, err)
+		assert.Equal(t, string(want), built.YAML(), path)
+		assert.Equal(t, oldItems[path], strings.Count(built.YAML(), "name: old"), path)
+	}
 }
 
 func TestFluxEditsThePathsOwnKustomization(t *testing.T) {
