@@ -1,8 +1,10 @@
 package namespace
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/change"
@@ -48,8 +50,10 @@ func (m *Move) Apply(object *manifest.Object, root workload.Site) Edit {
 	// whichever namespace it names, so every string must be looked at.
 	mayNameAny := isBinding(object) || hasInjection(object) || object.IsCRD() || strings.HasSuffix(object.Kind, "WebhookConfiguration") || object.Kind == "APIService"
 	texts := workload.TextEditor{
-		Concerns: func(text string) bool { return mayNameAny || m.From != "" && strings.Contains(text, m.From) },
-		Replace:  func(text workload.Text) (string, bool) { return e.rewrite(text), false },
+		Concerns: func(text string) bool {
+			return mayNameAny || m.From != "" && (object.IsSecret() || strings.Contains(text, m.From))
+		},
+		Replace: func(text workload.Text) (string, bool) { return e.rewrite(text), false },
 	}
 	if object.IsCRD() {
 		spec := root.Child("spec")
@@ -117,8 +121,11 @@ func (e *editing) qualifySubjects(list workload.Site) {
 func (e *editing) rewrite(text workload.Text) string {
 	value := text.Value.Text
 	isOwn := len(text.Path) == 2 && text.Path[0].Name == "metadata" && (text.Field == "namespace" || text.Field == "name")
-	if isOwn || e.object.IsSecret() && text.Path[0].Name == "data" {
+	if isOwn {
 		return value
+	}
+	if e.object.IsSecret() && text.Path[0].Name == "data" {
+		return e.rewriteEncoded(text)
 	}
 	if to, before, after, isReference := e.reference(text); isReference {
 		if e.shouldFollow(to, text) {
@@ -139,8 +146,25 @@ func (e *editing) rewrite(text workload.Text) string {
 	if rewritten, isReference := e.rewriteNamespacedName(text); isReference {
 		return rewritten
 	}
+	return e.rewriteInside(text, value)
+}
+
+// rewriteInside updates the references that may stand anywhere in a longer text.
+func (e *editing) rewriteInside(text workload.Text, value string) string {
 	if e.isMentionedInText(value) {
 		e.leave(text, InText, "")
 	}
-	return e.rewritePrincipals(text, e.rewriteHosts(text))
+	return e.rewritePrincipals(text, e.rewriteHosts(text, value))
+}
+
+// rewriteEncoded handles a Secret's data. Binary data stays, since another length could damage it.
+func (e *editing) rewriteEncoded(text workload.Text) string {
+	decoded, err := base64.StdEncoding.DecodeString(text.Value.Text)
+	if err != nil || e.From == "" || e.From == e.To || !utf8.Valid(decoded) || slices.Contains(decoded, 0) {
+		return text.Value.Text
+	}
+	if rewritten := e.rewriteInside(text, string(decoded)); rewritten != string(decoded) {
+		return base64.StdEncoding.EncodeToString([]byte(rewritten))
+	}
+	return text.Value.Text
 }

@@ -12,8 +12,8 @@ func isNameByte(c byte) bool { return c >= 'a' && c <= 'z' || isDigit(c) || c ==
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // rewriteHosts updates the host names of the Services that move.
-func (e *editing) rewriteHosts(text workload.Text) string {
-	value, suffix := text.Value.Text, "."+e.From
+func (e *editing) rewriteHosts(text workload.Text, value string) string {
+	suffix := "." + e.From
 	var out strings.Builder
 	for written := 0; ; {
 		between, after, found := strings.Cut(value[written:], suffix)

@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -40,6 +41,11 @@ func TestNamespaceMoves(t *testing.T) {
 	}
 	settings := func(data string) string { return in("NS", "v1", "ConfigMap", "c", "data: {"+data+"}") }
 	custom := func(spec string) string { return in("NS", "a.test/v1", "Pot", "p", "spec: {"+spec+"}") }
+	secret := func(namespace string) string {
+		encoded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+		return in(namespace, "v1", "Secret", "s", fmt.Sprintf("data: {url: %s, binary: %s, config: %s, bad: hook.old.svc}, stringData: {b: hook.%s.svc}",
+			encoded("db://u:p@hook."+namespace+".svc/a"), encoded("\x00hook.old.svc"), encoded("namespace: old"), namespace))
+	}
 	check(t, map[string]rule{
 		"users, groups and the default account": moving("mentions: Rewrite", account, binding("{kind: User, name: 'system:serviceaccount:NS:kiln'}, "+
 			"{kind: Group, name: 'system:serviceaccounts:NS'}, {kind: ServiceAccount, name: default, namespace: NS}")),
@@ -57,7 +63,10 @@ func TestNamespaceMoves(t *testing.T) {
 		"perhaps a host": moving("", hook, settings("a: hook.old")).saying("note:", "SERVICE.old"),
 		"a CA that the webhook creates": moving("", hook, in("", "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
 			"w, annotations: {cert-manager.io/inject-ca-from-secret: NS/ca}", "webhooks: [{clientConfig: {service: {name: hook, namespace: NS}}}]")),
-		"a Secret's data": moving("", hook, in("NS", "v1", "Secret", "s", "data: {a: hook.old.svc}, stringData: {b: hook.NS.svc}")),
+		"a Secret's data": {
+			input: fixture.Stream(in("old", "v1", "Service", "hook", ""), secret("old")), spec: "namespace: {to: new}",
+			want: fixture.Stream(in("new", "v1", "Service", "hook", ""), secret("new")), says: says("in 1 place", "data.config"),
+		},
 		"every kind of mention": moving("", namespace, settings("WATCH_NAMESPACE: NS, name: old"), custom("targetNamespace: NS, watchNamespaces: [NS, older], "+
 			"a: {matchNames: [NS]}, b: {kubernetes.io/metadata.name: NS}, c: {key: kubernetes.io/metadata.name, values: [NS]}, d: {key: app, values: [old]}, "+
 			"args: [--namespace, NS, --name, old]")),
