@@ -154,7 +154,7 @@ func (e *editing) rewriteInside(text workload.Text, value string) string {
 	if e.isMentionedInText(value) {
 		e.leave(text, InText, "")
 	}
-	return e.rewritePrincipals(text, e.rewriteHosts(text, value))
+	return e.rewriteTraefikNames(e.rewritePrincipals(text, e.rewriteHosts(text, value)))
 }
 
 // rewriteEncoded handles a Secret's data. Binary data stays, since another length could damage it.

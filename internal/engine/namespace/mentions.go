@@ -17,6 +17,9 @@ func (e *editing) rewriteMention(text workload.Text) (rewritten string, isMentio
 	if text.Value.Text == group+e.From {
 		return group + e.To, true
 	}
+	if e.object.Group == istioNetworking && text.Field == "hosts" && text.Value.Text == e.From+"/*" {
+		return e.To + "/*", true
+	}
 	if setting := text.Setting(); e.isFlagOrVariable(text) && strings.Contains(strings.ToLower(setting.Name), "namespace") {
 		list, found := e.rewriteListItem(setting.Value)
 		return setting.Prefix + list, found
@@ -54,7 +57,7 @@ func holdsNamespace(text workload.Text) bool {
 			return resource == "namespaces" || strings.HasPrefix(resource, "namespaces/")
 		})
 	}
-	return field == "namespaces" || field == "matchNames" || strings.HasSuffix(field, "Namespaces")
+	return field == "namespaces" || field == "matchNames" || field == "exportTo" || strings.HasSuffix(field, "Namespaces")
 }
 
 func isNamespaceLabel(key string) bool {

@@ -15,6 +15,7 @@ const (
 	injectFromCertificate = "cert-manager.io/inject-ca-from"
 	injectFromSecret      = "cert-manager.io/inject-ca-from-secret"
 	accountUser           = "system:serviceaccount:"
+	istioNetworking       = "networking.istio.io"
 )
 
 // reference returns the object that a string names, and the text before and after its namespace.
@@ -68,14 +69,15 @@ func (e *editing) callsMovingService() bool {
 	})
 }
 
-// rewriteNamespacedName handles FROM/NAME as the whole value of a flag, variable or annotation. The
-// kind is not stated there, so the name must be that of an input object which moves.
+// rewriteNamespacedName handles FROM/NAME as the whole value of a flag, variable or annotation, or as one of
+// Istio's gateways. The kind is not stated there, so the name must be that of an input object which moves.
 func (e *editing) rewriteNamespacedName(text workload.Text) (rewritten string, isReference bool) {
 	setting := text.Setting()
 	name, hasPrefix := strings.CutPrefix(setting.Value, e.From+"/")
 	key := strings.ToLower(setting.Name)
 	isAnnotation := !text.IsItem() && strings.HasSuffix(strings.ToLower(text.Owner.Field), "annotations")
-	if !hasPrefix || !isAnnotation && !e.isFlagOrVariable(text) || strings.Contains(key, "image") || strings.Contains(key, "repo") {
+	isGateway := e.object.Group == istioNetworking && text.Field == "gateways"
+	if !hasPrefix || !isAnnotation && !isGateway && !e.isFlagOrVariable(text) || strings.Contains(key, "image") || strings.Contains(key, "repo") {
 		return "", false
 	}
 	if e.movingNames[name] {
@@ -85,6 +87,19 @@ func (e *editing) rewriteNamespacedName(text workload.Text) (rewritten string, i
 		e.leave(text, Unknown, "resource")
 	}
 	return "", false
+}
+
+// rewriteTraefikNames updates FROM-NAME@kubernetescrd, by which Traefik's annotations and flags name a Middleware or the like.
+func (e *editing) rewriteTraefikNames(value string) string {
+	const provider = "@kubernetescrd"
+	parts := strings.Split(value, provider)
+	for i, part := range parts[:len(parts)-1] {
+		start := strings.LastIndexAny(part, " \n\"',=[") + 1
+		if name, hasPrefix := strings.CutPrefix(part[start:], e.From+"-"); hasPrefix && e.movingNames[name] {
+			parts[i] = part[:start] + e.To + "-" + name
+		}
+	}
+	return strings.Join(parts, provider)
 }
 
 // rewritePrincipals updates the service accounts in SPIFFE identities: /ns/FROM/sa/NAME.
