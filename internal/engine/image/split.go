@@ -32,7 +32,8 @@ func splitAround(text workload.Text) *split {
 		return nil
 	}
 	owner := text.Owner.Value
-	if owner.Get("tag") == nil && owner.Get("version") == nil && owner.Get("image") == nil && !isImageName(text.Owner.Field) {
+	has := func(field string) bool { return owner.Get(field) != nil }
+	if !slices.ContainsFunc([]string{"tag", "version", "digest", "image"}, has) && !isImageName(text.Owner.Field) {
 		return nil
 	}
 	if parts := splitIn(owner); parts != nil && slices.Contains(parts.fields, text.Field) {

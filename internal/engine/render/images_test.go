@@ -69,8 +69,9 @@ func TestImagesOfTheOutput(t *testing.T) {
 		"an image volume": {pod("volumes: [{name: v, image: {reference: HUBt/a}}]"), "t/a"},
 		"split images": {
 			pot("a: {registry: REG, repository: t/a, tag: 1.10}, b: {repository: REG/t, image: 'b:1'}, c: {registry: REG/, name: c, version: 'sha256:00'}, " +
-				"d: {image: {repository: REG/d}}, e: {registry: REG, tag: v1}, f: {repository: r.test/git, image: 'REG/f:1'}"),
-			"r.test/ r.test/c@sha256:00 r.test/d r.test/f:1 r.test/t/a:1.10 r.test/t/b:1",
+				"d: {image: {repository: REG/d}}, e: {registry: REG, tag: v1}, f: {repository: r.test/git, image: 'REG/f:1'}, " +
+				"g: {repository: REG/g, digest: 'sha256:00'}"),
+			"r.test/ r.test/c@sha256:00 r.test/d r.test/f:1 r.test/g@sha256:00 r.test/t/a:1.10 r.test/t/b:1",
 		},
 		"not split images": {pot("a: {repository: 'oci://r.test/a', version: '1'}, b: {repository: t/a, tag: '1'}, c: {repository: r.test/a}, " +
 			"d: {repository: github.com/t/a, tag: v1}, labels: {registry: r.test, version: v1}"), ""},
