@@ -57,8 +57,9 @@ func (t *templater) typedSamples(given scalar) []any {
 	return nil
 }
 
-// textPrefixes start the samples of any other placeholder. Letters show a change of case, and only digits a conversion to a number.
-var textPrefixes = []string{"sAmple", ""}
+// textPrefixes start the samples of any other placeholder. Letters show a change of case, the dot that a host name is
+// split or made into an object's name, and only digits a conversion to a number.
+var textPrefixes = []string{"sAmple.tExt", ""}
 
 // fillIn returns the values with the placeholders of some filled in, and what fills in the same in a chart's output.
 func (t *templater) fillIn(some []scalar, round int) (map[string]any, *strings.Replacer) {
@@ -66,8 +67,8 @@ func (t *templater) fillIn(some []scalar, round int) (map[string]any, *strings.R
 	typed := map[any]any{}
 	for _, each := range some {
 		if samples := t.typedSamples(each); samples != nil && typed[each.value] == nil {
-			typed[each.value] = samples[round]
-			pairs = append(pairs, fmt.Sprint(each.value), fmt.Sprint(samples[round]))
+			typed[each.value] = samples[round%len(samples)]
+			pairs = append(pairs, fmt.Sprint(each.value), fmt.Sprint(typed[each.value]))
 		}
 	}
 	for _, each := range some {
@@ -110,18 +111,20 @@ func (t *templater) checkPlaceholders(base *rendering) (problems []ValueProblem)
 // placeholdersThatFail returns the values whose placeholders make the templates fail.
 func (t *templater) placeholdersThatFail() (problems []ValueProblem) {
 	all := t.valuesWithPlaceholders()
-	failsWith := func(unfilled []scalar) bool {
-		values, _ := t.fillIn(slices.DeleteFunc(slices.Clone(all), func(each scalar) bool {
-			return slices.ContainsFunc(unfilled, func(other scalar) bool { return slices.Equal(other.path, each.path) })
-		}), 0)
-		_, err := t.render(values, firstSeed)
-		return err != nil
-	}
-	if len(all) == 0 || failsWith(nil) {
-		return nil
-	}
-	for _, each := range bisect(all, failsWith) {
-		problems = append(problems, t.misusedPlaceholder(each))
+	for round := 0; round < len(textPrefixes) && len(all) > 0 && problems == nil; round++ {
+		failsWith := func(unfilled []scalar) bool {
+			values, _ := t.fillIn(slices.DeleteFunc(slices.Clone(all), func(each scalar) bool {
+				return slices.ContainsFunc(unfilled, func(other scalar) bool { return slices.Equal(other.path, each.path) })
+			}), round)
+			_, err := t.render(values, firstSeed)
+			return err != nil
+		}
+		if failsWith(nil) {
+			continue // the chart refuses these samples too
+		}
+		for _, each := range bisect(all, failsWith) {
+			problems = append(problems, t.misusedPlaceholder(each))
+		}
 	}
 	return problems
 }

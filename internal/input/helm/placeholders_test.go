@@ -23,6 +23,9 @@ func TestAPlaceholderMayOnlyPassThrough(t *testing.T) {
 		`a: {{ .Values.password | urlquery }}`:                                            "password",
 		`a: {{ .Values.password | trunc 4 | quote }}`:                                     "password",
 		`a: {{ upper .Values.image.tag }}{{ lower .Values.password }}`:                    "image.tag password",
+		`a: {{ .Values.password | replace "." "-" }}-tls`:                                 "password",
+		`a: {{ .Values.password | splitList "." | first }}`:                               "password",
+		`a: {{ .Values.image.tag | splitList "@" | first | replace "+" "_" }}`:            "",
 		`a: {{ int .Values.image.tag }}`:                                                  "image.tag",
 		`a: {{ int .Values.replicas }}`:                                                   "replicas",
 		`a: b{{ if eq (toString .Values.replicas) "1" }}c{{ end }}`:                       "replicas",
@@ -48,6 +51,9 @@ func TestAPlaceholderThatFailsATemplateIsNamed(t *testing.T) {
 	_, messages := testChart{data: "a: {{ gt .Values.replicas 1.0 }}{{ .Values.password }}", values: "replicas: '${N}', password: '${A}'"}.run(t)
 	assert.Contains(t, messages, "replicas: the chart encodes")
 	assert.NotContains(t, messages, "password: the chart encodes")
+
+	_, messages = testChart{data: `a: {{ semverCompare ">1" .Values.image.tag }}`, values: "image: {tag: '${TAG}'}"}.run(t)
+	assert.Contains(t, messages, "image.tag: the chart encodes")
 }
 
 func TestAPlaceholderCannotBeADependencysCondition(t *testing.T) {
