@@ -148,6 +148,8 @@ func TestProblemsWithValuesPointToTheirLines(t *testing.T) {
 		"a version":                     {data: "a: v{{ (first .Values.list).tag }}", helm: "values: {list: [{tag: 1.10}]}", says: `^error: patchset.yaml:6: list\[0\].tag: .*another spelling`},
 		"a version that stays a number": {data: "a: '{{ eq .Values.version 1.0 }}'", helm: "values: {version: 1.0}", gives: "a: 'true'"},
 		"off":                           {helm: "values: {labels: {a: [Off]}}", says: `^error: patchset.yaml:6: labels.a\[0\]: Off without quotes.*write false, or "Off"`},
+		"a long number":                 {helm: "values: {id: 123456789012345678}", says: `^error: patchset.yaml:6: id: .*would round it`},
+		"numbers that a float holds":    {data: "a: '{{ range .Values.ids }}{{ int64 . }} {{ end }}'", helm: "values: {ids: [9007199254740992, -0, 0x10, 1e3]}", gives: "9007199254740992 0 16 1000"},
 		"off in quotes":                 {data: "a: '{{ .Values.labels.a }}{{ .Values.labels.b }}'", helm: "values: {labels: {a: 'off', b: True}}", gives: "offtrue"},
 		"off in a file":                 {data: "a: '{{ .Values.a }}'", helm: "valuesFrom: [{path: v.yaml}]", files: fixture.Files{"v.yaml": "a: off"}, gives: "a: 'false'"},
 	})

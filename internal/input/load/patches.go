@@ -54,7 +54,7 @@ func (r *reading) patchesAt(ctx context.Context, root tree.Entry, entry use) pla
 	within, targetErr := target.Compile(restrictTo)
 	with, withErr := entry.of.With(entry.index)
 	files, filesErr := r.patchFiles(root, entry, with)
-	if err := errors.Join(targetErr, withErr, checkBooleans(with, entry.at(), nil).Err(), filesErr); err != nil {
+	if err := errors.Join(targetErr, withErr, checkScalars(with, entry.at(), nil, checkBoolean).Err(), filesErr); err != nil {
 		return plan.Part{Problems: diag.From(err, entry.at())}
 	}
 	part, declared := r.compileAll(ctx, files)

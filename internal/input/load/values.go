@@ -33,7 +33,7 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 	}
 	origin := use.origin.Field("values")
 	if inline, err := origin.Tree(use.spec.Values); inline != nil || err != nil {
-		add(parsedFile{trees: []node.Parsed{{Root: inline, Start: origin.Position}}}, errors.Join(err, checkBooleans(inline, origin.Position, nil).Err()), origin.Position)
+		add(parsedFile{trees: []node.Parsed{{Root: inline, Start: origin.Position}}}, errors.Join(err, checkScalars(inline, origin.Position, nil, checkBoolean).Err()), origin.Position)
 	}
 	problems = append(problems, r.checkVariables(use)...)
 	for _, layer := range layers {
@@ -44,6 +44,7 @@ func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed
 			problems = append(problems, diag.Errorf(layer.Start, "these values are encrypted with SOPS, and the chart would be given the ciphertext").
 				WithHint("keep an encrypted Secret under resources, and name it in the chart's values"))
 		}
+		problems = append(problems, checkScalars(layer.Root, layer.Start, nil, checkRounding)...)
 	}
 	return layers, problems
 }
@@ -67,20 +68,38 @@ func (r *reading) checkVariables(use *chartUse) (problems diag.List) {
 	return problems
 }
 
-// checkBooleans refuses yes, no, on, off, y and n without quotes in a field of a PatchSet that has no schema. They
+// checkRounding refuses an integer, such as a long ID, that a float cannot hold. To Helm each number is one.
+func checkRounding(value *node.Node, at diag.Position) diag.List {
+	number, err := strconv.ParseFloat(value.Value(), 64)
+	if !value.IsInteger() || err != nil || strconv.FormatFloat(number, 'f', 0, 64) == value.Value() {
+		return nil
+	}
+	return diag.List{diag.Errorf(at, "this number has too many digits for Helm, which would round it").WithHint("put quotes around it")}
+}
+
+// checkBoolean refuses yes, no, on, off, y and n without quotes in a field of a PatchSet that has no schema. They
 // are booleans to Helm and kubectl, and strings to Flux, so the result would depend on what applies the PatchSet.
-func checkBooleans(value *node.Node, at diag.Position, path change.Path) (problems diag.List) {
-	if value.Is(node.Bool) && !strings.EqualFold(value.Text, value.Value()) {
-		problem := diag.Errorf(at.At(value.Line()), "%s without quotes is a boolean to Helm and kubectl, and a string to Flux", value.Text).
-			WithHint("write %s, or %q", value.Value(), value.Text)
-		problem.Field = path.String()
-		return diag.List{problem}
+func checkBoolean(value *node.Node, at diag.Position) diag.List {
+	if !value.Is(node.Bool) || strings.EqualFold(value.Text, value.Value()) {
+		return nil
+	}
+	return diag.List{diag.Errorf(at, "%s without quotes is a boolean to Helm and kubectl, and a string to Flux", value.Text).
+		WithHint("write %s, or %q", value.Value(), value.Text)}
+}
+
+// checkScalars runs a check on each scalar of a value, and gives its problems their lines and paths.
+func checkScalars(value *node.Node, at diag.Position, path change.Path, check func(*node.Node, diag.Position) diag.List) (problems diag.List) {
+	if value.IsScalar() {
+		problems = check(value, at.At(value.Line()))
+		for i := range problems {
+			problems[i].Field = path.String()
+		}
 	}
 	for _, field := range value.Entries() {
-		problems = append(problems, checkBooleans(field.Value, at, path.Field(field.Name))...)
+		problems = append(problems, checkScalars(field.Value, at, path.Field(field.Name), check)...)
 	}
 	for i, item := range value.Elements() {
-		problems = append(problems, checkBooleans(item, at, path.Item(strconv.Itoa(i)))...)
+		problems = append(problems, checkScalars(item, at, path.Item(strconv.Itoa(i)), check)...)
 	}
 	return problems
 }
