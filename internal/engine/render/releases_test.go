@@ -27,7 +27,7 @@ type releaseCase struct {
 
 func (c releaseCase) render(t *testing.T) *pipeline.Result {
 	dir := fixture.Files{
-		"chart/Chart.yaml": "{apiVersion: v2, name: kiln, version: 1.2.3}", "chart/values.yaml": "{tag: '1', token: ''}", "chart/templates/all.yaml": c.templates,
+		"chart/Chart.yaml": "{apiVersion: v2, name: kiln, version: 1.2.3}", "chart/values.yaml": "{tag: '1', token: '', count: 1, debug: false}", "chart/templates/all.yaml": c.templates,
 		"input.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: kiln, namespace: shop}\n" +
 			"spec: {chart: {spec: {chart: chart, sourceRef: {kind: HelmRepository, name: charts}}}, " + c.release + "}\n---\n" + c.beside,
 		"patchset.yaml": fixture.PatchSet("test", "  {path: input.yaml, helmReleases: {}, "+c.spec+"}\n"),
@@ -107,7 +107,14 @@ func TestReleases(t *testing.T) {
 		"what lookup would find is not demanded": {
 			templates: `{{ if and .Release.IsUpgrade (not (lookup "v1" "Secret" "a" "b")) }}{{ fail "no password" }}{{ end }}` + "\n" + releasePod(""), spec: everyContainer, has: says("tty"),
 		},
+		"placeholders that the templates cannot take": {
+			templates: releasePod(`args: ['{{ semverCompare ">1" .Values.tag }}', '{{ gt .Values.count 1.0 }}', {{ ternary "a" "b" .Values.debug }}]`),
+			release:   "values: {tag: '${TAG}', count: '${COUNT}', debug: '${DEBUG}'}", spec: everyContainer, has: says("tty", "${TAG}"),
+		},
 
+		"a mirror starts from a placeholder's sample": {
+			templates: releasePod(`args: ['{{ semverCompare ">1" .Values.tag }}']`), release: "values: {tag: '${TAG}'}", spec: mirrored, fails: "starts from this value",
+		},
 		"a mirror starts from a Secret's value":   {templates: releasePod(""), release: fromSecret, beside: valuesSecret, spec: mirrored, fails: "starts from this value"},
 		"a mirror starts from a placeholder":      {templates: releasePod(""), release: "values: {tag: '${TAG}'}", spec: mirrored, fails: "starts from this value"},
 		"a mirror starts from a Secret elsewhere": {templates: releasePod(""), release: "valuesFrom: [{kind: Secret, name: a, targetPath: tag}]", spec: mirrored, fails: "starts from this value"},

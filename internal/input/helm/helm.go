@@ -125,9 +125,11 @@ func (t *templater) renderError(failed *rendering, err error) error {
 	if failed != nil && !t.Release.APIsAreKnown && len(unsettled(failed.answers)) > 0 && problems[0].Hint == "" {
 		problems[0].Hint = "the chart did not find " + diag.Join(unsettled(failed.answers)) + "; list what the cluster serves under helm.apiVersions"
 	}
-	for _, each := range t.placeholdersThatFail() {
-		each.Diagnostic.Field = each.Path.String()
-		problems = append(problems, each.Diagnostic)
+	failing, _ := t.placeholdersThatFail(nil)
+	for _, each := range failing {
+		problem := t.misusedPlaceholder(each).Diagnostic
+		problem.Field = each.path.String()
+		problems = append(problems, problem)
 	}
 	return problems
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"text/template"
 	"unicode"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -108,25 +109,20 @@ func (t *templater) checkPlaceholders(base *rendering) (problems []ValueProblem)
 	return problems
 }
 
-// placeholdersThatFail returns the values whose placeholders make the templates fail.
-func (t *templater) placeholdersThatFail() (problems []ValueProblem) {
+// placeholdersThatFail returns the values whose placeholders make the templates fail, and the round whose samples do not.
+func (t *templater) placeholdersThatFail(replaced template.FuncMap) (failing []scalar, round int) {
 	all := t.valuesWithPlaceholders()
-	for round := 0; round < len(textPrefixes) && len(all) > 0 && problems == nil; round++ {
-		failsWith := func(unfilled []scalar) bool {
-			values, _ := t.fillIn(slices.DeleteFunc(slices.Clone(all), func(each scalar) bool {
-				return slices.ContainsFunc(unfilled, func(other scalar) bool { return slices.Equal(other.path, each.path) })
-			}), round)
-			_, err := t.render(values, firstSeed)
-			return err != nil
-		}
-		if failsWith(nil) {
-			continue // the chart refuses these samples too
-		}
-		for _, each := range bisect(all, failsWith) {
-			problems = append(problems, t.misusedPlaceholder(each))
+	failsWith := func(unfilled []scalar) bool {
+		values, _ := t.fillIn(slices.DeleteFunc(slices.Clone(all), func(each scalar) bool { return each.isAmong(unfilled) }), round)
+		_, err := t.renderAs(values, firstSeed, 1, replaced)
+		return err != nil
+	}
+	for ; round < len(textPrefixes) && len(all) > 0; round++ {
+		if !failsWith(nil) {
+			return bisect(all, failsWith), round
 		}
 	}
-	return problems
+	return nil, 0
 }
 
 // misusedPlaceholder does not show the placeholder, which may be part of a password.

@@ -74,6 +74,8 @@ type releaseTemplater struct {
 	request ReleaseRequest
 	// lenient is true if required and fail are left to helm-controller.
 	lenient bool
+	// sampled are the values whose placeholders were replaced by samples, since the templates fail on them.
+	sampled []scalar
 	// variedValues are the values with every unknown one changed.
 	variedValues map[string]any
 	// asked has the questions of the install, and the answers of the upgrade too.
@@ -112,6 +114,9 @@ func (t *releaseTemplater) runOf(revision, variedRevision int) (run Run, err err
 		t.lenient = true // what lookup would find is unknown too: some charts refuse an upgrade without it
 		rendered, err = t.renderAs(t.values, firstSeed, revision, t.demands(firstSeed))
 	}
+	if err != nil && t.sampled == nil && t.samplePlaceholders() {
+		rendered, err = t.renderAs(t.values, firstSeed, revision, t.demands(firstSeed))
+	}
 	if err == nil {
 		run.Documents, err = t.postRendered(rendered.files)
 	}
@@ -127,6 +132,17 @@ func (t *releaseTemplater) runOf(revision, variedRevision int) (run Run, err err
 		run.Varied = t.varied(variedRevision)
 	}
 	return run, nil
+}
+
+// samplePlaceholders reports whether any placeholder needed a sample, as one does that a template compares with a number.
+func (t *releaseTemplater) samplePlaceholders() bool {
+	var round int
+	if t.sampled, round = t.placeholdersThatFail(t.demands(firstSeed)); t.sampled == nil {
+		return false
+	}
+	t.values, _ = t.fillIn(t.sampled, round)
+	t.variedValues, _ = t.varyValues()
+	return true
 }
 
 // varied returns nil if the chart refuses the changed values. The tests in the post-renderer then catch what differs.
@@ -169,7 +185,7 @@ const UnknownValue = "unknown-to-patchset"
 
 var placeholderName = regexp.MustCompile(`\$\{[^}]*\}`)
 
-// varyValues returns the values with each secret and placeholder changed, or nil if there is none. A value that the chart's
+// varyValues returns the values with each secret, placeholder and sample changed, or nil if there is none. A value that the chart's
 // own text has, such as the name of a mode, is no secret, and changing it would change the objects' structure.
 func (t *releaseTemplater) varyValues() (varied map[string]any, secrets []string) {
 	var public string
@@ -179,16 +195,21 @@ func (t *releaseTemplater) varyValues() (varied map[string]any, secrets []string
 	secrets = slices.DeleteFunc(slices.Clone(t.request.UnknownValues), func(text string) bool { return strings.Contains(public, text) })
 	unknown := slices.DeleteFunc(scalarsOf(t.values), func(each scalar) bool {
 		text := fmt.Sprint(each.value)
-		return !slices.Contains(secrets, text) && !strings.Contains(text, "${")
+		return !slices.Contains(secrets, text) && !strings.Contains(text, "${") && !each.isAmong(t.sampled)
 	})
 	if len(unknown) == 0 {
 		return nil, secrets
 	}
 	return t.valuesWith(unknown, func(each scalar) any {
 		text := fmt.Sprint(each.value)
-		if number, isNumber := each.value.(float64); isNumber {
+		number, isNumber := each.value.(float64)
+		flag, isBoolean := each.value.(bool)
+		switch {
+		case isNumber:
 			return number + 1
-		} else if slices.Contains(secrets, text) {
+		case isBoolean && each.isAmong(t.sampled):
+			return !flag
+		case slices.Contains(secrets, text) || each.isAmong(t.sampled):
 			return rotated(text)
 		}
 		return placeholderName.ReplaceAllStringFunc(text, rotated)

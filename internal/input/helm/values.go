@@ -19,6 +19,10 @@ type scalar struct {
 	value any
 }
 
+func (s scalar) isAmong(others []scalar) bool {
+	return slices.ContainsFunc(others, func(other scalar) bool { return slices.Equal(other.path, s.path) })
+}
+
 // mapScalars returns a copy of a value with each scalar replaced.
 func mapScalars(value any, at change.Path, replace func(scalar) any) any {
 	switch value := value.(type) {
