@@ -142,7 +142,7 @@ func (k *keyedMerge) add(item *node.Node, at site) {
 		return
 	}
 	itemAt, wanted := k.withImportedValue(item, k.siteOf(nil, item))
-	if !wanted || !k.keepsMounts(item, itemAt) {
+	if !wanted || !k.keepsMounts(item, itemAt) || !k.isFreeVolumeName(item, itemAt) {
 		return
 	}
 	recorded := len(k.Changes)

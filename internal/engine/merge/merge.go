@@ -30,6 +30,8 @@ type Options struct {
 	Rules, KnownRules []*Rule
 	// ProjectRules are the known rules for all kinds and versions of the object's project.
 	ProjectRules []*Rule
+	// ClaimTemplates are the object's volumeClaimTemplates, each of which gives its pods a volume.
+	ClaimTemplates []*node.Node
 	// FindEnvSources returns the ConfigMaps or Secrets of the input that an envFrom entry may refer to. It may be nil.
 	FindEnvSources func(reference manifest.ID) []*manifest.Object
 }

@@ -44,6 +44,17 @@ func volumeSource(volume *node.Node) (kind string, source *node.Node) {
 	return "emptyDir", nil
 }
 
+// isFreeVolumeName reports whether no claim template has a new volume's name. The claim would win, and the patch's
+// mounts would get the pod's data.
+func (k *keyedMerge) isFreeVolumeName(item *node.Node, at site) bool {
+	isTaken := k.Workload && k.at.path.Last().Name == "volumes" &&
+		slices.ContainsFunc(k.ClaimTemplates, func(claim *node.Node) bool { return nameOf(claim.Get("metadata")) == nameOf(item) })
+	if isTaken && !k.IfAbsent {
+		k.fail(at, "the pod already has a volume %q, from volumeClaimTemplates", nameOf(item)).Hint = "give the patch's volume another name"
+	}
+	return !isTaken
+}
+
 // keepsMounts reports whether an item leaves each path with the volume that is mounted there. If not, ifAbsent
 // skips the item as a whole, and otherwise it is an error.
 func (k *keyedMerge) keepsMounts(item *node.Node, at site) bool {

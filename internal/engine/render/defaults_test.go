@@ -94,20 +94,23 @@ func TestPodsKeepTheirVolumes(t *testing.T) {
 		return pod("containers: [{name: app, image: i, volumeMounts: [{" + mount + "}]}], volumes: [{name: a}, {name: b}]")
 	}
 	own := mounting("name: a, mountPath: /etc/a")
+	claiming := object("apps/v1", "StatefulSet", "spec: {volumeClaimTemplates: [{metadata: {name: a}}], template: {spec: {containers: [{name: app}]}}}")
 	check(t, map[string]rule{
-		"another kind":        refused("secret: {secretName: s}", "configMap: {name: c}"),
-		"another ConfigMap":   refused("configMap: {name: own}", "configMap: {name: c}"),
-		"the default source":  refused("", "hostPath: {path: /a}"),
-		"a setting":           changes("emptyDir: {sizeLimit: 1Gi}", "emptyDir: {sizeLimit: 2Gi}", "emptyDir: {sizeLimit: 2Gi}"),
-		"the same source":     changes("configMap: {name: c}", "configMap: {name: c, optional: true}", "configMap: {name: c, optional: true}"),
-		"on purpose":          changes("emptyDir: {}", "$patch: replace, hostPath: {path: /a}", "hostPath: {path: /a}"),
-		"an ordinary patch":   {input: with("emptyDir: {}"), spec: patchSpec("volumes: [{name: a, hostPath: {path: /a}}]"), want: with("hostPath: {path: /a}")},
-		"a mount":             {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a}]"), says: says(`volume "a" at /etc/a`, "$patch: replace")},
-		"spelled otherwise":   {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a/}]"), says: says(`volume "a" at /etc/a`)},
-		"by a wildcard":       {input: own, spec: containerPatch("volumeMounts: [{$glob: true, name: b, mountPath: '/etc/*'}]"), says: says(`volume "a" at /etc/a`)},
-		"a mount on purpose":  {input: own, spec: containerPatch("volumeMounts: [{$patch: replace, name: b, mountPath: /etc/a}]"), want: mounting("name: b, mountPath: /etc/a")},
-		"a mount's setting":   {input: own, spec: containerPatch("volumeMounts: [{mountPath: /etc/a, readOnly: true}]"), want: mounting("name: a, mountPath: /etc/a, readOnly: true")},
-		"ifAbsent skips them": {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a, subPath: ca.crt}]", ifAbsent), want: own},
+		"a claim template":       {input: claiming, spec: podPatch("volumes: [{name: a, emptyDir: {}}]"), says: says(`volume "a", from volumeClaimTemplates`)},
+		"a claim under ifAbsent": {input: claiming, spec: podPatch("volumes: [{name: a, emptyDir: {}}]", ifAbsent), want: claiming},
+		"another kind":           refused("secret: {secretName: s}", "configMap: {name: c}"),
+		"another ConfigMap":      refused("configMap: {name: own}", "configMap: {name: c}"),
+		"the default source":     refused("", "hostPath: {path: /a}"),
+		"a setting":              changes("emptyDir: {sizeLimit: 1Gi}", "emptyDir: {sizeLimit: 2Gi}", "emptyDir: {sizeLimit: 2Gi}"),
+		"the same source":        changes("configMap: {name: c}", "configMap: {name: c, optional: true}", "configMap: {name: c, optional: true}"),
+		"on purpose":             changes("emptyDir: {}", "$patch: replace, hostPath: {path: /a}", "hostPath: {path: /a}"),
+		"an ordinary patch":      {input: with("emptyDir: {}"), spec: patchSpec("volumes: [{name: a, hostPath: {path: /a}}]"), want: with("hostPath: {path: /a}")},
+		"a mount":                {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a}]"), says: says(`volume "a" at /etc/a`, "$patch: replace")},
+		"spelled otherwise":      {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a/}]"), says: says(`volume "a" at /etc/a`)},
+		"by a wildcard":          {input: own, spec: containerPatch("volumeMounts: [{$glob: true, name: b, mountPath: '/etc/*'}]"), says: says(`volume "a" at /etc/a`)},
+		"a mount on purpose":     {input: own, spec: containerPatch("volumeMounts: [{$patch: replace, name: b, mountPath: /etc/a}]"), want: mounting("name: b, mountPath: /etc/a")},
+		"a mount's setting":      {input: own, spec: containerPatch("volumeMounts: [{mountPath: /etc/a, readOnly: true}]"), want: mounting("name: a, mountPath: /etc/a, readOnly: true")},
+		"ifAbsent skips them":    {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a, subPath: ca.crt}]", ifAbsent), want: own},
 	})
 }
 

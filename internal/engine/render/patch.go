@@ -126,7 +126,7 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEdi
 	findEnvSources := r.envSourceFinder()
 	return func(a *patchAttempt, root workload.Site) *node.Node {
 		m := merging{patchAttempt: a, merger: r.newMerger(patch, a), fragment: document.Merge}
-		m.merger.FindEnvSources = findEnvSources
+		m.merger.FindEnvSources, m.merger.ClaimTemplates = findEnvSources, root.Value.Get("spec", "volumeClaimTemplates").Elements()
 		var edited *node.Node
 		switch patch.Scope {
 		case plan.Objects:
