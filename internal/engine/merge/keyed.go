@@ -87,7 +87,7 @@ func (k *keyedMerge) apply(item *node.Node, deleting bool) {
 	if deleting {
 		k.searchedToDelete(item, k.selector(item), len(matches) > 0, at)
 	} else {
-		k.lintName(item, len(matches) > 0, at)
+		k.lintName(item, len(matches) > 0 || k.mountInTheWay(item) != nil, at)
 	}
 	switch {
 	case len(matches) > 1 && !k.keys.ByValue:

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -58,27 +59,29 @@ func (k *keyedMerge) isFreeVolumeName(item *node.Node, at site) bool {
 // keepsMounts reports whether an item leaves each path with the volume that is mounted there. If not, ifAbsent
 // skips the item as a whole, and otherwise it is an error.
 func (k *keyedMerge) keepsMounts(item *node.Node, at site) bool {
-	if !k.guards(item, "volumeMounts", "volumeDevices") {
-		return true
-	}
-	key := "mountPath"
-	if item.Get("devicePath") != nil {
-		key = "devicePath"
-	}
-	wanted := item.Get(key).Value()
-	if wanted == "" || nameOf(item) == "" {
-		return true
-	}
-	i := slices.IndexFunc(k.entries, func(mount *entry) bool {
-		return mount.index != newItem && mount.value != nil && nameOf(mount.value) != nameOf(item) &&
-			path.Clean(mount.value.Get(key).Value()) == path.Clean(wanted)
-	})
-	if i >= 0 && !k.IfAbsent {
-		mount := k.entries[i].value
-		k.fail(at, "the container already mounts the volume %q at %s", nameOf(mount), mount.Get(key).Value()).
+	mount := k.mountInTheWay(item)
+	if mount != nil && !k.IfAbsent {
+		k.fail(at, "the container already mounts the volume %q at %s", nameOf(mount), pathOf(mount)).
 			Hint = "mount the patch's volume at another path\n" + takeoverHint
 	}
-	return i < 0
+	return mount == nil
+}
+
+// mountInTheWay returns the mount of another volume at an item's path, or nil.
+func (k *keyedMerge) mountInTheWay(item *node.Node) *node.Node {
+	if !k.guards(item, "volumeMounts", "volumeDevices") || pathOf(item) == "" || nameOf(item) == "" {
+		return nil
+	}
+	for _, mount := range k.entries {
+		if mount.index != newItem && mount.value != nil && nameOf(mount.value) != nameOf(item) && path.Clean(pathOf(mount.value)) == path.Clean(pathOf(item)) {
+			return mount.value
+		}
+	}
+	return nil
+}
+
+func pathOf(mount *node.Node) string {
+	return cmp.Or(mount.Get("devicePath"), mount.Get("mountPath")).Value()
 }
 
 // guards reports whether an item of one of the named lists may not take over what is there.

@@ -110,6 +110,7 @@ func TestPodsKeepTheirVolumes(t *testing.T) {
 		"by a wildcard":          {input: own, spec: containerPatch("volumeMounts: [{$glob: true, name: b, mountPath: '/etc/*'}]"), says: says(`volume "a" at /etc/a`)},
 		"a mount on purpose":     {input: own, spec: containerPatch("volumeMounts: [{$patch: replace, name: b, mountPath: /etc/a}]"), want: mounting("name: b, mountPath: /etc/a")},
 		"a mount's setting":      {input: own, spec: containerPatch("volumeMounts: [{mountPath: /etc/a, readOnly: true}]"), want: mounting("name: a, mountPath: /etc/a, readOnly: true")},
+		"skipped without a note": {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a/}]", ifAbsent), want: own},
 		"ifAbsent skips them":    {input: own, spec: containerPatch("volumeMounts: [{name: b, mountPath: /etc/a, subPath: ca.crt}]", ifAbsent), want: own},
 	})
 }
