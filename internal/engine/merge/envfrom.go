@@ -20,16 +20,6 @@ type ImportedVariable struct {
 	ambiguous bool
 }
 
-// envFromOf returns a container's envFrom as it is with the patch applied.
-func (m *Merger) envFromOf(container, patch *node.Node, at site) *node.Node {
-	base, given := container.Field("envFrom"), patch.Field("envFrom")
-	if given.Value == nil {
-		return base.Value
-	}
-	trial := Merger{Options: m.Options} // its problems are reported when the field itself is merged
-	return trial.merge(base.Value, given.Value, at.field(base, given))
-}
-
 // imported returns the variable that an envFrom list gives under a name, as far as the input shows, or nil.
 func (m *Merger) imported(name string, at site) *ImportedVariable {
 	if m.FindEnvSources == nil {

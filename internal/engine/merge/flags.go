@@ -44,6 +44,7 @@ func (m *Merger) mergeFlags(base []*node.Node, patch listPatch, at site) []*node
 		if len(flag.written) > 0 && !m.Object.IsSecret() {
 			m.searchedForPossibleTypo(flag.item, flag.name, slices.Contains(existing, flag.name), candidates, at)
 		}
+		m.checkFlagArrives(base, flag, at)
 		words = m.applyFlag(words, flag, at)
 	}
 	return slices.Concat(words, base[end:])

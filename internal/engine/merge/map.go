@@ -125,9 +125,21 @@ func (f *fieldMerge) siteOf(existing, field node.Field) site {
 	case at.place.Role == schema.ContainerList:
 		at.podUser = userOf(nil, f.base, f.patch)
 	case field.Name == "env":
-		at.envFrom = f.envFromOf(f.base, f.patch, f.at)
+		at.envFrom = f.sibling("envFrom")
+	case field.Name == "args":
+		at.command = f.sibling("command")
 	}
 	return at
+}
+
+// sibling returns another field as the patch leaves it, wherever the patch names that.
+func (f *fieldMerge) sibling(name string) *node.Node {
+	base, given := f.base.Field(name), f.patch.Field(name)
+	if given.Value == nil {
+		return base.Value
+	}
+	trial := Merger{Options: f.Options} // its problems are reported when the field itself is merged
+	return trial.merge(base.Value, given.Value, f.at.field(base, given))
 }
 
 // eachListDirective applies the directives of the form PREFIX/FIELD: [...] to the lists they name.

@@ -64,8 +64,8 @@ type site struct {
 	comments []string
 	// keys are the fields that identify the list item here.
 	keys []string
-	// podUser is the runAsUser of the pod around a container, and envFrom the list beside a container's env.
-	podUser, envFrom *node.Node
+	// podUser is the runAsUser of the pod around a container, envFrom the list beside a container's env, and command that beside its args.
+	podUser, envFrom, command *node.Node
 	// imported is the value that a new item of env would hide, if an edit starts from it.
 	imported *node.Node
 	// inNewMap is true if the parent map is being created, and inNewItem if an enclosing list item is.

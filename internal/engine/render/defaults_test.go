@@ -35,6 +35,19 @@ func TestListLossInKubernetesKinds(t *testing.T) {
 	})
 }
 
+func TestFlagsReachTheProgram(t *testing.T) {
+	const add, remove = "args: [{$patch: flags}, --v=4]", "[{$patch: flags}, {$patch: delete, flag: --a}]"
+	check(t, map[string]rule{
+		"a script in args":             {input: app("command: [/bin/sh, -ec], args: [run]"), spec: containerPatch(add), says: says("shell script", "--v")},
+		"a script in command":          {input: app("command: [bash, -c, run]"), spec: containerPatch("command: [{$patch: flags}, --v=4]"), says: says("shell script")},
+		"a script that passes them on": {input: app(`command: [sh, -c, 'run "$@"', sh]`), spec: containerPatch(add), want: app(`command: [sh, -c, 'run "$@"', sh], args: [--v=4]`)},
+		"a script in a file":           {input: app("command: [sh, -e, run.sh]"), spec: containerPatch(add), want: app("command: [sh, -e, run.sh], args: [--v=4]")},
+		"a new command":                {input: app("command: [sh, -c, run]"), spec: containerPatch("{command: [{$patch: replace}, run], " + add + "}"), want: app("command: [run], args: [--v=4]")},
+		"a delete that misses":         {input: app("command: [run, --a], args: [--b]"), spec: containerPatch("args: " + remove), says: says("--a in its command")},
+		"a delete in both":             {input: app("command: [run, --a], args: [--a, --b]"), spec: containerPatch("{args: " + remove + ", command: " + remove + "}"), want: app("command: [run], args: [--b]")},
+	})
+}
+
 func TestHintsProposeOnlyKeysThatThePatchKeeps(t *testing.T) {
 	for name, row := range map[string]struct{ before, items, directive string }{
 		"a known key":           {"{name: a, x: 1}, {name: b}", "{x: 2, name: a}", "{$patch: merge, $keys: [name]}"},
