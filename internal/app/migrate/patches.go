@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/jsonpatch"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -164,14 +165,43 @@ func (m *migrator) withReplacedLists(patch, target *node.Node) *node.Node {
 			patch = replacing(patch, site, site.Place.IsBuiltin() || m.spec.Get("schemas") != nil)
 		}
 	}
+	if patch.Is(node.List) {
+		patch = withExplicitReplaces(patch, sites)
+	}
 	for object, site := range sites {
-		m.patched[object] = applied(patch, site)
+		m.patched[object] = applied(patch, site, nil)
 	}
 	return patch
 }
 
+// withExplicitReplaces rewrites each add of a JSON patch that would lose what is there. Where only some of the objects
+// have that value, replace would fail, so the value is cleared first.
+func withExplicitReplaces(patch *node.Node, sites map[*manifest.Object]workload.Site) *node.Node {
+	overwrites, loses := make([]int, len(patch.Items)), make([]bool, len(patch.Items))
+	for _, site := range sites {
+		applied(patch, site, func(i int, made change.Change) {
+			var losses merge.Merger
+			losses.CheckAdd(made)
+			overwrites[i], loses[i] = overwrites[i]+1, loses[i] || len(losses.Problems) > 0
+		})
+	}
+	if !slices.Contains(loses, true) {
+		return patch
+	}
+	var items []*node.Node
+	for i, item := range patch.Items {
+		if loses[i] && overwrites[i] == len(sites) {
+			item = item.With("op", node.NewString("replace"))
+		} else if loses[i] && item.Get("value").Is(node.List) {
+			items = append(items, item.With("value", node.NewList()))
+		}
+		items = append(items, item)
+	}
+	return patch.WithItems(items)
+}
+
 // applied returns an object with a merge or JSON patch applied as far as that works. Rendering reports what does not.
-func applied(patch *node.Node, site workload.Site) *node.Node {
+func applied(patch *node.Node, site workload.Site, overwrote func(int, change.Change)) *node.Node {
 	usage := limit.NewUsage()
 	if patch.Is(node.Map) {
 		merger := merge.Merger{Options: merge.Options{Usage: usage}}
@@ -181,7 +211,7 @@ func applied(patch *node.Node, site workload.Site) *node.Node {
 	if problems.Failed() {
 		return site.Value
 	}
-	patched, _, _ := operations.Apply(site.Value, jsonpatch.Options{Place: site.Place, Growth: &usage.Growth})
+	patched, _, _ := operations.Apply(site.Value, jsonpatch.Options{Place: site.Place, Growth: &usage.Growth, Overwrote: overwrote})
 	return cmp.Or(patched, site.Value)
 }
 

@@ -23,16 +23,21 @@ type Options struct {
 	Growth *limit.Budget
 	// Picked, if set, is called for each list item that is selected by its index.
 	Picked func(change.Pick)
+	// Overwrote, if set, is called for each add that takes the place of a value, with its position in the patch.
+	Overwrote func(operation int, made change.Change)
 }
 
 // Apply returns the object with the patch applied, or root itself if that changes nothing. An error
 // has the operation's line and the field, but not yet the file, patch or object.
 func (p Patch) Apply(root *node.Node, options Options) (*node.Node, []change.Change, error) {
 	a := applier{Options: options, root: root}
-	for _, op := range p {
+	for i, op := range p {
 		a.op = op
 		if err := a.apply(); err != nil {
 			return nil, nil, err
+		}
+		if op.op == "add" && a.Overwrote != nil && a.changes[len(a.changes)-1].Before != nil {
+			a.Overwrote(i, a.changes[len(a.changes)-1])
 		}
 	}
 	if node.Identical(root, a.root) {

@@ -147,6 +147,7 @@ func (m *Merger) applyOperations(root, list *node.Node, at site) *node.Node {
 	}
 	patched, changes, err := operations.Apply(root, jsonpatch.Options{
 		Object: m.Object, Place: at.place, Path: at.path, CreateParents: m.CreateParents, Growth: &m.Usage.Growth,
+		Overwrote: func(_ int, made change.Change) { m.CheckAdd(made) },
 	})
 	m.Problems = append(m.Problems, diag.From(err, diag.Position{})...)
 	if !at.muted {

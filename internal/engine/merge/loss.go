@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/schema"
@@ -22,8 +23,8 @@ func (m *Merger) lossSeverity() diag.Severity {
 
 // checkLoss reports the items that are lost when a list is replaced although the user did not ask for that.
 func (m *Merger) checkLoss(base, replacement []*node.Node, patch listPatch, how method, at site) {
-	lost := missingFrom(replacement, base)
-	if len(lost) == 0 || len(replacement) == 0 || dropsAllCapabilities(replacement, at) {
+	problem := m.reportLoss(base, replacement, at)
+	if problem == nil {
 		return
 	}
 	why := how.origin + " gives it no keys"
@@ -33,14 +34,36 @@ func (m *Merger) checkLoss(base, replacement []*node.Node, patch listPatch, how 
 	case at.place.Type() == nil:
 		why = "no schema describes it"
 	}
+	problem.Hint = "it is replaced because " + why + "\n" + m.strategyHint(base, patch.items, at)
+	if !m.WarnOnLoss {
+		m.checkNestedLoss(base, patch, at)
+	}
+}
+
+// reportLoss returns nil if no item is lost, and else the problem, so that it can be given a hint.
+func (m *Merger) reportLoss(base, replacement []*node.Node, at site) *diag.Diagnostic {
+	lost := missingFrom(replacement, base)
+	if len(lost) == 0 || len(replacement) == 0 || dropsAllCapabilities(replacement, at) {
+		return nil
+	}
 	examples := m.show(lost[0], at)
 	if len(lost) > 1 {
 		examples += fmt.Sprintf(" and %d more", len(lost)-1)
 	}
-	m.report(at, m.lossSeverity(), lossFormat, len(lost), diag.Count(len(base), "item"), examples).
-		Hint = "it is replaced because " + why + "\n" + m.strategyHint(base, patch.items, at)
-	if !m.WarnOnLoss {
-		m.checkNestedLoss(base, patch, at)
+	return m.report(at, m.lossSeverity(), lossFormat, len(lost), diag.Count(len(base), "item"), examples)
+}
+
+// CheckAdd reports what a JSON patch's add loses where the object has a list or a map already.
+func (m *Merger) CheckAdd(made change.Change) {
+	const ifMeant = "\nif replacing is meant, write op: replace"
+	at := site{path: made.Path, line: made.Line}
+	if problem := m.reportLoss(made.Before.Elements(), made.After.Elements(), at); problem != nil {
+		problem.Hint = "add replaces a list that is there\nto keep its items, add each new one at a path that ends in /-" + ifMeant
+	}
+	lost := slices.DeleteFunc(made.Before.Names(), func(name string) bool { return made.After.Get(name) != nil })
+	if len(lost) > 0 {
+		m.report(at, diag.Note, "add replaces the map that is there, which loses %s", diag.Count(len(lost), "key")).
+			Hint = "to keep them, add each new key at a path of its own, or use a merge patch" + ifMeant
 	}
 }
 

@@ -35,6 +35,22 @@ func TestListLossInKubernetesKinds(t *testing.T) {
 	})
 }
 
+func TestAJSONPatchsAddLosesNothingInSilence(t *testing.T) {
+	operation := func(op, path, value string) string {
+		return patch("[{op: " + op + ", path: " + path + ", value: " + value + "}]")
+	}
+	input := pot("a: [1], b: {c: 1}")
+	check(t, map[string]rule{
+		"a list":        {input: input, spec: operation("add", "/spec/a", "[2]"), says: says("spec.a: replacing this list loses 1", "/-", "op: replace")},
+		"listLoss":      {input: input, spec: "listLoss: Warn, " + operation("add", "/spec/a", "[2]"), want: pot("a: [2], b: {c: 1}"), says: says("warning:")},
+		"a longer list": {input: input, spec: operation("add", "/spec/a", "[2, 1]"), want: pot("a: [2, 1], b: {c: 1}")},
+		"an item":       {input: input, spec: operation("add", "/spec/a/0", "2"), want: pot("a: [2, 1], b: {c: 1}")},
+		"on purpose":    {input: input, spec: operation("replace", "/spec/a", "[2]"), want: pot("a: [2], b: {c: 1}")},
+		"a map":         {input: input, spec: operation("add", "/spec/b", "{d: 1}"), want: pot("a: [1], b: {d: 1}"), says: says("note:", "loses 1 key")},
+		"inside a text": {input: pot("a: 'b: [1]'"), spec: patchSpec("a: {$patch: edit, merge: [{op: add, path: /b, value: [2]}]}"), says: says("loses 1")},
+	})
+}
+
 func TestFlagsReachTheProgram(t *testing.T) {
 	const add, remove = "args: [{$patch: flags}, --v=4]", "[{$patch: flags}, {$patch: delete, flag: --a}]"
 	check(t, map[string]rule{

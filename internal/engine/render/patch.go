@@ -114,11 +114,13 @@ func (r *renderer) thatMayRunPods(positions []int) []int {
 func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEditor {
 	if document.Merge == nil {
 		return func(a *patchAttempt, root workload.Site) *node.Node {
+			losses := merge.Merger{Options: merge.Options{Object: a.object.ID, WarnOnLoss: r.ListLoss == v1alpha1.PolicyWarn}}
 			edited, changes, err := document.Operations.Apply(root.Value, jsonpatch.Options{
 				Object: a.object.ID, Place: root.Place, CreateParents: patch.Options.CreateParents, Growth: &r.Usage.Growth,
-				Picked: func(pick change.Pick) { a.picks = append(a.picks, pick) },
+				Picked:    func(pick change.Pick) { a.picks = append(a.picks, pick) },
+				Overwrote: func(_ int, made change.Change) { losses.CheckAdd(made) },
 			})
-			a.reached, a.charged, a.changes = true, true, changes
+			a.reached, a.charged, a.changes, a.problems = true, true, changes, losses.Problems
 			a.fail(err)
 			return edited
 		}
