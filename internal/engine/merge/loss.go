@@ -110,6 +110,9 @@ func (m *Merger) strategyHint(base, patch []*node.Node, at site) string {
 			lines = append(lines, "then list only flags, and write one of two words as {flag: --name, value: VALUE, words: 2}")
 		}
 	}
+	if at.path.Last().Name == "nodeSelectorTerms" {
+		lines = append(lines, "a node need fit only one term; to demand more of it, add to each term's matchExpressions with a JSON patch")
+	}
 	return strings.Join(append(lines,
 		fmt.Sprintf("or add to listRules: - {target: {kind: %s}, path: %s, %s}", m.Object.Kind, strconv.Quote(rulePath(at.objectPath())), rule),
 		"if replacing is meant, put this first instead: - {$patch: replace}",

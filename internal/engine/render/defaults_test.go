@@ -23,15 +23,19 @@ func podPatch(spec string, settings ...string) string {
 
 func TestListLossInKubernetesKinds(t *testing.T) {
 	capabilities := func(list string) string { return "securityContext: {capabilities: {" + list + "}}" }
+	terms := func(key string) string {
+		return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: " + key + ", operator: Exists}]}]}}}"
+	}
 	check(t, map[string]rule{
-		"flags":              {input: app("args: [--a]"), spec: patchApp("args: [--b]"), says: says("loses 1", "{$patch: flags}", "{$patch: replace}")},
-		"flags of two words": {input: app("args: [--a]"), spec: patchApp("args: [--b, c]"), says: says("{$patch: flags}", "words: 2")},
-		"tolerations":        {input: pod("tolerations: [{key: a}]"), spec: patchSpec("tolerations: [{key: b}]"), says: says("{$patch: append}")},
-		"listLoss":           {input: app("args: [--a]"), spec: "listLoss: Warn, " + patchApp("args: [--b]"), want: app("args: [--b]"), says: says("warning:")},
-		"clearing":           {input: app("args: [a], command: [b]"), spec: patchApp("args: [], command: null"), want: app("args: []")},
-		"a longer list":      {input: app("args: [a]"), spec: patchApp("args: [b, a]"), want: app("args: [b, a]")},
-		"dropping ALL":       {input: app(capabilities("drop: [NET_RAW]")), spec: patchApp(capabilities("drop: [ALL]")), want: app(capabilities("drop: [ALL]"))},
-		"dropping less":      {input: app(capabilities("drop: [ALL]")), spec: patchApp(capabilities("drop: [NET_RAW]")), says: says("loses 1")},
+		"flags":               {input: app("args: [--a]"), spec: patchApp("args: [--b]"), says: says("loses 1", "{$patch: flags}", "{$patch: replace}")},
+		"flags of two words":  {input: app("args: [--a]"), spec: patchApp("args: [--b, c]"), says: says("{$patch: flags}", "words: 2")},
+		"tolerations":         {input: pod("tolerations: [{key: a}]"), spec: patchSpec("tolerations: [{key: b}]"), says: says("{$patch: append}")},
+		"node selector terms": {input: pod(terms("a")), spec: patchSpec(terms("b")), says: says("only one term")},
+		"listLoss":            {input: app("args: [--a]"), spec: "listLoss: Warn, " + patchApp("args: [--b]"), want: app("args: [--b]"), says: says("warning:")},
+		"clearing":            {input: app("args: [a], command: [b]"), spec: patchApp("args: [], command: null"), want: app("args: []")},
+		"a longer list":       {input: app("args: [a]"), spec: patchApp("args: [b, a]"), want: app("args: [b, a]")},
+		"dropping ALL":        {input: app(capabilities("drop: [NET_RAW]")), spec: patchApp(capabilities("drop: [ALL]")), want: app(capabilities("drop: [ALL]"))},
+		"dropping less":       {input: app(capabilities("drop: [ALL]")), spec: patchApp(capabilities("drop: [NET_RAW]")), says: says("loses 1")},
 	})
 }
 
