@@ -2,6 +2,7 @@
 package definition
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 
@@ -76,6 +77,9 @@ func decode(document node.Parsed) (*Definition, error) {
 		return nil, diag.Errorf(origin.Field("apiVersion").Position, "apiVersion %s is not known", version).
 			WithHint("this release reads %s", v1alpha1.APIVersion)
 	}
+	if err := checkFreeFields(document.Root.Get("spec"), document.Start); err != nil {
+		return nil, err
+	}
 	text, _ := document.Root.MarshalJSON() // every node has a JSON form
 	var patchSet v1alpha1.PatchSet
 	unknown, err := json.UnmarshalStrict(text, &patchSet)
@@ -86,6 +90,17 @@ func decode(document node.Parsed) (*Definition, error) {
 		return nil, problems
 	}
 	return nil, diag.Errorf(document.Start, "the PatchSet cannot be read: %w", err)
+}
+
+// checkFreeFields looks for a bare key in the fields that take any key, where it would not be an unknown field.
+func checkFreeFields(spec *node.Node, at diag.Position) (err error) {
+	spec.Any(func(value *node.Node) bool {
+		for _, name := range []string{"values", "with", "default"} {
+			err = cmp.Or(err, value.Get(name).CheckBareKeys(at))
+		}
+		return err != nil
+	})
+	return err
 }
 
 // With returns the values that an entry of patchesFrom gives.

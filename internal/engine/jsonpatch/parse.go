@@ -34,6 +34,7 @@ func Parse(list *node.Node, file string) (Patch, diag.List) {
 		if err != nil {
 			problems = append(problems, diag.Errorf(diag.Position{File: file, Line: item.Line()}, "operation %d: %w", i+1, err))
 		}
+		problems = append(problems, diag.From(item.CheckBareKeys(diag.Position{File: file}), diag.Position{})...)
 		patch = append(patch, op)
 	}
 	return patch, problems
@@ -46,8 +47,6 @@ func parseOperation(item *node.Node) (op operation, err error) {
 		return op, errors.New("it has no op; a patch that is a list is a JSON patch, of items such as {op: add, path: /a, value: 1}")
 	case !slices.Contains([]string{"add", "remove", "replace", "move", "copy", "test"}, op.op):
 		return op, fmt.Errorf("op %q is not one of add, remove, replace, move, copy, test", op.op)
-	case item.Any(hasBareKey):
-		return op, errors.New("it has a key without a value inside {...}; a comma ends a value there, so put quotes around a value that has one, or write null")
 	case op.value == nil && slices.Contains([]string{"add", "replace", "test"}, op.op):
 		return op, fmt.Errorf("%s needs a value", op.op)
 	}
@@ -58,8 +57,6 @@ func parseOperation(item *node.Node) (op operation, err error) {
 	op.from, err = pointerField(item, "from")
 	return op, err
 }
-
-func hasBareKey(value *node.Node) bool { return slices.ContainsFunc(value.Fields, value.IsBareKey) }
 
 func pointerField(item *node.Node, field string) (pointer, error) {
 	text := item.Get(field)

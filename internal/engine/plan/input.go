@@ -64,7 +64,16 @@ func (c Compiler) objects(written string, start diag.Position) ([]manifest.Docum
 	if err != nil {
 		return nil, err
 	}
-	return manifest.ReadFilled(text, start, c.fill, c.Usage), nil
+	documents := manifest.ReadFilled(text, start, c.fill, c.Usage)
+	for _, document := range documents {
+		for _, object := range document.Objects {
+			root, err := object.Root(c.Usage)
+			if err = cmp.Or(err, root.CheckBareKeys(object.Start)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return documents, nil
 }
 
 // ConfigMap returns the document of a ConfigMap that has each file as a key. The files' bytes are kept.

@@ -55,6 +55,21 @@ func TestAJSONPatchsAddLosesNothingInSilence(t *testing.T) {
 	})
 }
 
+func TestACommaInBracesCutsNoValueInSilence(t *testing.T) {
+	for _, spec := range []string{
+		`resources: [{objects: "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {password: a,hunter2}}"}]`,
+		"resources: [{path: chart, helm: {namespace: a, values: {auth: {password: a,hunter2}}}}]",
+		"patchesFrom: [{path: library.yaml, with: {PASSWORD: a,hunter2}}]",
+		"parameters: [{name: AUTH, default: {password: a,hunter2}}]",
+		"variables: {values: {PASSWORD: a,hunter2}}",
+		patch("[{op: add, path: /spec/a, value: a,hunter2}]"),
+	} {
+		said := renderWith(t, pot(""), spec, nil).Diagnostics.Text()
+		assert.Regexp(t, `^error: \S*patchset.yaml:\d.*without a value`, said, spec)
+		assert.NotContains(t, said, "hunter2")
+	}
+}
+
 func TestFlagsReachTheProgram(t *testing.T) {
 	const add, remove = "args: [{$patch: flags}, --v=4]", "[{$patch: flags}, {$patch: delete, flag: --a}]"
 	check(t, map[string]rule{

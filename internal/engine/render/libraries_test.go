@@ -80,7 +80,7 @@ func TestParametersAndNestedLibraries(t *testing.T) {
 		"no number loses a digit":     using("A: 1.10", patchSpec("a: 'v${A}'"), "", "put quotes"),
 		"no key turns directive":      using("A: $patch", patchSpec("'${A}': delete"), "", "directive"),
 		"no key is repeated":          using("A: a", patchSpec("'${A}': 1, a: 2"), "", "one key twice"),
-		"a blank is no value":         using("A: ", sets("a"), "", "has no value", "What to use"),
+		"null is no value":            using("A: null", sets("a"), "", "has no value", "What to use"),
 		"bare in braces is no YAML":   using("A: 1", patchSpec("a: ${A}"), "", "needs quotes"),
 		"in the PatchSet itself":      {input: pot("b: '${A}'"), spec: "parameters: [{name: A, default: 2}], " + patch("spec:\n  a: ${A}"), want: pot("a: 2, b: '${A}'")},
 		"unset where it occurs":       {input: pot(""), spec: "parameters: [{name: A}], " + patchSpec("a: '${A}'"), says: says("A has no value", "--set A=")},
