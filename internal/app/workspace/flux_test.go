@@ -268,3 +268,15 @@ func TestAChangedCRDIsJudgedInItsOwnCluster(t *testing.T) {
 		"FAIL  [clusters/a] clusters/a/crds.yaml (crds): 0 added, 1 changed, 0 removed", "ok    [clusters/b] clusters/b/crds.yaml (crds): unchanged")
 	assert.Contains(t, text(facts), "of clusters/a/lamps.yaml (lamps)")
 }
+
+func TestLinksAreLeftOutAsInFlux(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/apps.yaml": kustomization("apps", "apps", ""), "apps/a.yaml": applied("a", ""), "other/b.yaml": fixture.ConfigMap("b", "1")})
+	require.NoError(t, os.Symlink("../other/b.yaml", "upstream/b.yaml"))
+	require.NoError(t, os.Symlink("other", "link"))
+	assertLines(t, r.check(""), "ok    [clusters/a] apps/a.yaml (a): 1 object")
+
+	r.replace("apps/a.yaml", "upstream", "link")
+	assert.Contains(t, text(r.check("")), "link: it is behind a link")
+	r.write(fixture.Files{"apps/a.yaml": applied("a", ""), "apps/kustomization.yaml": "resources: [a.yaml, ../link/b.yaml]"})
+	assert.Contains(t, text(r.check("")), "link/b.yaml: it is behind a link")
+}

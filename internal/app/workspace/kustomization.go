@@ -130,7 +130,8 @@ func (c *cluster) openOwn(key source.Key, k *kustomization) (tree.Entry, error) 
 		return c.openAsFlux(c.given(given).Identity(), given, ignore)
 	case c.isThisRepository(object):
 		dir, label := c.checkout.Root()
-		return c.openAsFlux(dir, label, ignore)
+		root, err := c.openAsFlux(dir, label, ignore)
+		return root.WithoutLinks(), err
 	case object != nil || c.hasProducer(key, k.applied):
 		return tree.Entry{}, errOtherRepository
 	}

@@ -47,7 +47,8 @@ func (f fetching) object(ctx context.Context, object *manifest.Object) (tree.Ent
 			return tree.Entry{}, err
 		}
 		if dir, label := f.Checkout(specOf(object).Get("url").Value()); dir != "" {
-			return f.openAsFlux(dir, cmp.Or(label, object.Name), object)
+			root, err := f.openAsFlux(dir, cmp.Or(label, object.Name), object)
+			return root.WithoutLinks(), err
 		}
 	}
 	if object.Kind == sourcev1.HelmChartKind {

@@ -58,6 +58,9 @@ func (e Entry) isOmitted() bool {
 
 // Stat describes the entry, following links.
 func (e Entry) Stat() (fs.FileInfo, error) {
+	if e.isBehindOmittedLink() {
+		return nil, e.Failure(ErrLink)
+	}
 	info, err := access(e, os.Stat, (*os.Root).Stat)
 	if err == nil && !info.IsDir() && e.isOmitted() {
 		return nil, fmt.Errorf("%s: %w, since .sourceignore or the source's ignore leaves it out", e.Name, fs.ErrNotExist)
@@ -75,6 +78,9 @@ func (e Entry) children() ([]fs.DirEntry, error) {
 	children, err := dir.ReadDir(0)
 	if err != nil {
 		return nil, e.Failure(err)
+	}
+	if e.tree != nil && e.tree.withoutLinks {
+		children = slices.DeleteFunc(children, func(child fs.DirEntry) bool { return child.Type() == fs.ModeSymlink })
 	}
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return children, nil

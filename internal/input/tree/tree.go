@@ -22,6 +22,8 @@ type tree struct {
 	// omitted matches the files that Flux would leave out of the artifact. It is nil unless AsFluxWould set it.
 	omitted gitignore.Matcher
 	ignore  string
+	// withoutLinks is true if symlinks count as absent.
+	withoutLinks bool
 }
 
 // Open returns the root of a source. The label starts the names of its files.
@@ -66,14 +68,24 @@ func (e Entry) AsFluxWould(ignore string) (Entry, error) {
 	return e, nil
 }
 
+// WithoutLinks returns an entry of a source whose symlinks count as absent, as they are in Flux's artifact of it.
+func (e Entry) WithoutLinks() Entry {
+	if e.tree != nil {
+		e.tree = new(*e.tree)
+		e.tree.withoutLinks = true
+	}
+	return e
+}
+
 // Address is an entry in a form that can be sent to a child process.
 type Address struct {
 	Name, Path string
 	// Root is empty for a local entry.
 	Root string
 	// AsFlux is true if AsFluxWould applies, with Ignore as its argument.
-	AsFlux bool
-	Ignore string
+	AsFlux       bool
+	Ignore       string
+	WithoutLinks bool
 }
 
 // Address returns the entry's address, fetching its source if need be.
@@ -82,7 +94,7 @@ func (e Entry) Address() (Address, error) {
 		return Address{Name: e.Name, Path: e.path}, nil
 	}
 	root, err := e.tree.dir()
-	return Address{Name: e.Name, Path: e.path, Root: root, AsFlux: e.tree.omitted != nil, Ignore: e.tree.ignore}, err
+	return Address{Name: e.Name, Path: e.path, Root: root, AsFlux: e.tree.omitted != nil, Ignore: e.tree.ignore, WithoutLinks: e.tree.withoutLinks}, err
 }
 
 // Entry returns the entry at the address.
@@ -92,6 +104,9 @@ func (a Address) Entry() (entry Entry, err error) {
 	}
 	if a.AsFlux && err == nil {
 		entry, err = entry.AsFluxWould(a.Ignore)
+	}
+	if a.WithoutLinks {
+		entry = entry.WithoutLinks()
 	}
 	entry.Name, entry.path = a.Name, a.Path
 	return entry, err
