@@ -280,3 +280,16 @@ func TestLinksAreLeftOutAsInFlux(t *testing.T) {
 	r.write(fixture.Files{"apps/a.yaml": applied("a", ""), "apps/kustomization.yaml": "resources: [a.yaml, ../link/b.yaml]"})
 	assert.Contains(t, text(r.check("")), "link/b.yaml: it is behind a link")
 }
+
+const namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: lamps}}"
+
+func TestAPatchSetThatIsNoLongerAppliedIsDeleted(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/apps.yaml": kustomization("apps", "apps", ""), "upstream/namespace.yaml": namespace,
+		"apps/kustomization.yaml": "resources: [a.yaml]", "apps/a.yaml": applied("a", ""),
+	})
+	r.write(fixture.Files{"apps/kustomization.yaml": "resources: []"})
+	facts := r.check("main")
+	assertLines(t, facts, "ok    apps/a.yaml (a): unchanged", "FAIL  [clusters/a] apps/a.yaml (a): deleted, with 2 objects")
+	assert.Contains(t, text(facts), "DANGER: Namespace/lamps is removed")
+}

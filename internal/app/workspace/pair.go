@@ -41,7 +41,9 @@ func pairPatchSets(before, now *graph) []versions {
 		for i, pair := range pairs {
 			if j := slices.IndexFunc(unpaired, func(old *patchSet) bool { return pair.before == nil && isSame(old, pair.now) }); j >= 0 {
 				pairs[i].before = unpaired[j]
-				unpaired = slices.Delete(unpaired, j, j+1)
+				if !now.hasDropped(unpaired[j], pair.now) {
+					unpaired = slices.Delete(unpaired, j, j+1)
+				}
 			}
 		}
 	}
@@ -51,6 +53,11 @@ func pairPatchSets(before, now *graph) []versions {
 		}
 	}
 	return pairs
+}
+
+// hasDropped reports whether a cluster no longer gets a PatchSet whose file is still there. For that cluster it is deleted.
+func (g *graph) hasDropped(before, now *patchSet) bool {
+	return before.cluster != "" && now.cluster == "" && g.hasCluster(before.cluster)
 }
 
 func sameName(a, b *patchSet) bool { return a.Name == b.Name && a.Namespace == b.Namespace }
