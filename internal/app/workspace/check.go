@@ -13,6 +13,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
+var errNoPatchSet = errors.New("no PatchSet was found; name the directories that have them")
+
 // CheckRequest says what to check.
 type CheckRequest struct {
 	Paths []string
@@ -57,7 +59,12 @@ func (w *Workspace) Check(ctx context.Context, request CheckRequest) (*report.Ch
 		defer earlier.checkout.Close()
 		wasDeleted := func(path string) bool { return now.lacks(path) && !earlier.lacks(path) }
 		now = w.reading(now.checkout, slices.DeleteFunc(slices.Clone(request.Paths), wasDeleted))
-		c.before = w.reading(earlier.checkout, slices.DeleteFunc(slices.Clone(request.Paths), earlier.lacks)).newGraph(ctx, request.Paths, artifacts)
+		if before := w.reading(earlier.checkout, slices.DeleteFunc(slices.Clone(request.Paths), earlier.lacks)); len(before.index().PatchSets) > 0 {
+			c.before = before.newGraph(ctx, request.Paths, artifacts)
+		}
+	}
+	if len(now.index().PatchSets)+len(c.before.patchSets) == 0 {
+		return nil, cmp.Or(context.Cause(ctx), errNoPatchSet)
 	}
 	c.now = now.newGraph(ctx, request.Paths, artifacts)
 	facts, err := c.run(ctx)
@@ -96,7 +103,7 @@ func (c checker) run(ctx context.Context) (*report.Check, error) {
 		}
 	}
 	if len(entries) == 0 {
-		return nil, errors.New("no PatchSet was found; name the directories that have them")
+		return nil, errNoPatchSet
 	}
 	return report.NewCheck(c.Since, append(entries, c.now.idleOptionalPatches()...)), nil
 }
@@ -153,6 +160,12 @@ func (c checker) compare(pair versions, checked *report.Checked) (err error) {
 		checked.Unchecked = append(slices.Clip(checked.Unchecked), reason)
 		return nil
 	}
+	if k := c.deletedConsumer(pair); k != nil && checked.OK {
+		cause := diag.Warnf(checked.Position, "the Kustomization %s, which applied its result, is deleted", k.Name)
+		checked.Upgrade, err = report.Since(renderOf(before.Result), nil, c.Since)
+		checked.Diagnostics, checked.Upgrade.Diagnostics = append(checked.Diagnostics, cause), append(checked.Upgrade.Diagnostics, cause)
+		return err
+	}
 	checked.Upgrade, err = report.Since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
 	if err == nil && c.now.isForced(pair.now) {
 		checked.Upgrade.ExcuseUpdates()
@@ -170,8 +183,8 @@ func (c checker) compareTogether(pairs []versions, checked []report.Checked) err
 			})
 		}
 	}
-	for _, all := range byCluster {
-		if err := report.JudgeTogether(all); err != nil {
+	for name, all := range byCluster {
+		if err := report.JudgeTogether(all, c.now.builtIn(name)); err != nil {
 			return err
 		}
 	}

@@ -188,13 +188,6 @@ func (c *cluster) selects(object *applied) bool {
 	return c.isSelected(object.file, object.by.dir) || c.selects(object.by.applied)
 }
 
-// consumers returns the Kustomizations that apply a PatchSet's result.
-func (c *cluster) consumers(p *patchSet) []*kustomization {
-	return slices.DeleteFunc(slices.Clone(c.kustomizations), func(k *kustomization) bool {
-		return sourceKeyOf(k.Object) != p.artifactKey() || k.remote() != p.applied.remote()
-	})
-}
-
 // isWorthRendering is false for a PatchSet that the user did not ask about, and whose input would have to be fetched.
 func (c *cluster) isWorthRendering(p *patchSet) bool {
 	if p.Project == nil || len(c.consumers(p)) == 0 {

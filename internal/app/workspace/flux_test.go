@@ -292,4 +292,30 @@ func TestAPatchSetThatIsNoLongerAppliedIsDeleted(t *testing.T) {
 	facts := r.check("main")
 	assertLines(t, facts, "ok    apps/a.yaml (a): unchanged", "FAIL  [clusters/a] apps/a.yaml (a): deleted, with 2 objects")
 	assert.Contains(t, text(facts), "DANGER: Namespace/lamps is removed")
+
+	r.write(fixture.Files{"clusters/a/apps.yaml": fixture.Stream(
+		strings.Replace(kustomization("apps", "apps", ""), "GitRepository", "OCIRepository", 1), strings.Replace(ownSource, "GitRepository", "OCIRepository", 1))})
+	assertLines(t, r.check("main"), "ok    apps/a.yaml (a): unchanged")
+}
+
+func TestDeletingTheKustomizationOfAResultRemovesItsObjects(t *testing.T) {
+	for settings, isDanger := range map[string]bool{"  prune: true\n": true, "  prune: false\n": false, "  prune: true\n  deletionPolicy: Orphan\n": false} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/a.yaml": applied("a", ""), "clusters/a/consumer.yaml": consumer("a", settings), "upstream/namespace.yaml": namespace,
+		})
+		require.NoError(t, os.Remove("clusters/a/consumer.yaml"))
+		facts := r.check("main")
+		assert.Equal(t, isDanger, !facts.OK, text(facts))
+		assert.Equal(t, isDanger, strings.Contains(text(facts), "the Kustomization a, which applied its result, is deleted"), text(facts))
+	}
+}
+
+func TestPointingAKustomizationBackRemovesNothing(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": applied("a", ""), "clusters/a/consumer.yaml": consumer("a", "  prune: true\n"), "upstream/namespace.yaml": namespace,
+	})
+	r.write(fixture.Files{"clusters/a/consumer.yaml": kustomization("a", "upstream", "  prune: true\n")})
+	assertLines(t, r.check("main"), "ok    [clusters/a] clusters/a/a.yaml (a): unchanged")
+	require.NoError(t, os.Remove("clusters/a/a.yaml"))
+	assertLines(t, r.check("main"), "ok    [clusters/a] clusters/a/a.yaml (a): deleted, with 2 objects")
 }

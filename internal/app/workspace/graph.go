@@ -43,12 +43,10 @@ type skipped struct {
 
 func (w *Workspace) newGraph(ctx context.Context, paths []string, artifacts string) *graph {
 	g := &graph{Workspace: w, paths: paths, artifacts: artifacts, reached: map[string]bool{}}
-	if len(w.index().PatchSets) > 0 {
-		g.addFluxClusters(ctx)
-		g.addApplications(ctx)
-		g.addFiles(ctx)
-		g.selectUsersOfLibraries()
-	}
+	g.addFluxClusters(ctx)
+	g.addApplications(ctx)
+	g.addFiles(ctx)
+	g.selectUsersOfLibraries()
 	return g
 }
 

@@ -31,6 +31,8 @@ type kustomization struct {
 	// inputs are the real paths of the files that its objects come from.
 	inputs  []string
 	objects []*applied
+	// built names all its objects, also those that are not followed. It is nil unless it was built.
+	built []manifest.ID
 	// err is why Flux would fail, and unchecked why it is not known what Flux would do.
 	err       error
 	unchecked diag.List
@@ -73,7 +75,9 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 		return k
 	}
 	variables := c.variablesOf(k)
+	k.built = make([]manifest.ID, 0, len(built.Objects))
 	for _, each := range built.Objects {
+		k.built = append(k.built, each.ID)
 		if isFollowed(each.ID, named) {
 			k.objects = append(k.objects, c.apply(ctx, k, each, variables))
 		}

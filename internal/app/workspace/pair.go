@@ -41,10 +41,13 @@ func pairPatchSets(before, now *graph) []versions {
 		for i, pair := range pairs {
 			if j := slices.IndexFunc(unpaired, func(old *patchSet) bool { return pair.before == nil && isSame(old, pair.now) }); j >= 0 {
 				pairs[i].before = unpaired[j]
-				if !now.hasDropped(unpaired[j], pair.now) {
-					unpaired = slices.Delete(unpaired, j, j+1)
-				}
+				unpaired = slices.Delete(unpaired, j, j+1)
 			}
+		}
+	}
+	for _, pair := range pairs {
+		if now.hasDropped(pair.before, pair.now) {
+			unpaired = append(unpaired, pair.before)
 		}
 	}
 	for _, old := range unpaired {
@@ -57,7 +60,10 @@ func pairPatchSets(before, now *graph) []versions {
 
 // hasDropped reports whether a cluster no longer gets a PatchSet whose file is still there. For that cluster it is deleted.
 func (g *graph) hasDropped(before, now *patchSet) bool {
-	return before.cluster != "" && now.cluster == "" && g.hasCluster(before.cluster)
+	mayStillApply := func(c *cluster) bool {
+		return c.name == before.cluster && before.applied != nil && c.mayStillApply(before.applied)
+	}
+	return before != nil && before.cluster != "" && now.cluster == "" && g.hasCluster(before.cluster) && !slices.ContainsFunc(g.clusters, mayStillApply)
 }
 
 func sameName(a, b *patchSet) bool { return a.Name == b.Name && a.Namespace == b.Namespace }

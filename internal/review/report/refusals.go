@@ -89,11 +89,12 @@ type provided struct {
 	by  *Upgrade
 }
 
-// JudgeTogether adds to each upgrade what only shows across PatchSets, and updates its OK.
+// JudgeTogether adds to each upgrade what only shows across PatchSets, and updates its OK. applied has the objects that
+// the cluster now gets without a PatchSet.
 //
 // It is not known which PatchSets share a cluster. So a custom resource whose PatchSet has no CRD for it is
 // refused only if every PatchSet that has such a CRD changes it so that the resource no longer fits.
-func JudgeTogether(all []Versions) error {
+func JudgeTogether(all []Versions, applied map[manifest.ID]bool) error {
 	all = slices.DeleteFunc(slices.Clone(all), func(v Versions) bool { return v.Upgrade == nil })
 	pairs, providers := make([][]pair, len(all)), map[groupKind][]provided{}
 	for i, each := range all {
@@ -115,7 +116,7 @@ func JudgeTogether(all []Versions) error {
 			}
 		}
 	}
-	spareMovedObjects(all)
+	spareMovedObjects(all, applied)
 	for _, each := range all {
 		each.Upgrade.conclude()
 	}
@@ -148,8 +149,8 @@ func checkAgainstAll(checker *update.Checker, providers []provided, resource pai
 	return nil
 }
 
-// spareMovedObjects takes a deleted PatchSet's object that another one gains for moved, as in a rename.
-func spareMovedObjects(all []Versions) {
+// spareMovedObjects takes a deleted PatchSet's object for moved if another one gains it, as in a rename, or if it is applied without one.
+func spareMovedObjects(all []Versions, applied map[manifest.ID]bool) {
 	added := map[manifest.ID]bool{}
 	for _, each := range all {
 		for _, object := range each.Upgrade.Objects {
@@ -158,7 +159,7 @@ func spareMovedObjects(all []Versions) {
 	}
 	for _, each := range all {
 		for i, object := range each.Upgrade.Objects {
-			if each.Upgrade.Fate == Deleted && added[object.ID] {
+			if each.Upgrade.Fate == Deleted && (added[object.ID] || applied[object.ID]) {
 				each.Upgrade.Objects[i].Destructive = false
 			}
 		}

@@ -120,7 +120,7 @@ func together(t *testing.T, patchSets ...[2]string) []report.Versions {
 		require.NoError(t, err)
 		all = append(all, each)
 	}
-	require.NoError(t, report.JudgeTogether(all))
+	require.NoError(t, report.JudgeTogether(all, nil))
 	return all
 }
 

@@ -1,0 +1,59 @@
+package workspace
+
+import (
+	"slices"
+
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+)
+
+// consumers returns the Kustomizations that apply a PatchSet's result.
+func (c *cluster) consumers(p *patchSet) []*kustomization {
+	return slices.DeleteFunc(slices.Clone(c.kustomizations), func(k *kustomization) bool {
+		return sourceKeyOf(k.Object) != p.artifactKey() || k.remote() != p.applied.remote()
+	})
+}
+
+// deletedConsumer returns a Kustomization that applied a PatchSet's result and takes it along, or nil.
+func (c checker) deletedConsumer(pair versions) *kustomization {
+	if pair.before == nil || pair.now == nil || pair.before.applied == nil || pair.now.applied == nil {
+		return nil
+	}
+	now := c.now.clusterOf(pair.now)
+	if len(now.consumers(pair.now)) > 0 {
+		return nil
+	}
+	for _, old := range c.before.clusterOf(pair.before).consumers(pair.before) {
+		isThere := slices.ContainsFunc(now.kustomizations, func(k *kustomization) bool { return k.isSameObject(old.applied) })
+		if !isThere && !now.mayStillApply(old.applied) && old.deletesItsObjects() {
+			return old
+		}
+	}
+	return nil
+}
+
+// mayStillApply reports whether a Kustomization that led to an object is still there, but was not built, as when its source is another one now.
+func (c *cluster) mayStillApply(object *applied) bool {
+	return slices.ContainsFunc(c.kustomizations, func(k *kustomization) bool { return k.built == nil && object.isBehind(k.Namespace, k.Name) })
+}
+
+// deletesItsObjects reports whether Flux deletes what a Kustomization applied along with it.
+func (k *kustomization) deletesItsObjects() bool {
+	policy := k.spec().Get("deletionPolicy").Value()
+	if policy == "" || policy == "MirrorPrune" {
+		return k.spec().Get("prune").IsTrue()
+	}
+	return policy != "Orphan"
+}
+
+// builtIn returns the objects that the Kustomizations of a cluster build from files.
+func (g *graph) builtIn(name string) map[manifest.ID]bool {
+	built := map[manifest.ID]bool{}
+	for _, c := range g.clusters {
+		for _, k := range c.kustomizations {
+			for _, id := range k.built {
+				built[id] = built[id] || c.nameOf(&applied{by: k}) == name
+			}
+		}
+	}
+	return built
+}
