@@ -196,6 +196,7 @@ func (c checker) finish(ctx context.Context, p *patchSet, checked report.Checked
 	if checked.Unused {
 		problems = c.now.compileLibrary(ctx, p)
 	}
+	problems = slices.Concat(problems, c.now.checkConsumers(ctx, p))
 	checked.Diagnostics = append(checked.Diagnostics, problems...)
 	if upgrade := checked.Upgrade; upgrade != nil {
 		upgrade.Diagnostics, upgrade.OK = append(upgrade.Diagnostics, problems...), upgrade.OK && !problems.Failed()

@@ -100,8 +100,7 @@ func (g *graph) deliveries(ctx context.Context, p *patchSet) []delivery {
 
 // consumed returns what a Kustomization makes of a result. It is nothing if the build fails.
 func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) []*manifest.Object {
-	edits := []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "postBuild"}
-	if !slices.ContainsFunc(edits, func(field string) bool { return !k.spec().Get(field).Absent() }) {
+	if k.appliesAsItIs() {
 		return p.render().Output
 	}
 	root, err := p.artifact()

@@ -1,8 +1,11 @@
 package workspace
 
 import (
+	"context"
+	"path"
 	"slices"
 
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
@@ -11,6 +14,40 @@ func (c *cluster) consumers(p *patchSet) []*kustomization {
 	return slices.DeleteFunc(slices.Clone(c.kustomizations), func(k *kustomization) bool {
 		return sourceKeyOf(k.Object) != p.artifactKey() || k.remote() != p.applied.remote()
 	})
+}
+
+// appliesAsItIs reports whether a Kustomization takes a whole artifact, and changes nothing in it.
+func (k *kustomization) appliesAsItIs() bool {
+	edits := []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "components", "postBuild"}
+	return k.takesRoot() && !slices.ContainsFunc(edits, func(field string) bool { return !k.spec().Get(field).Absent() })
+}
+
+func (k *kustomization) takesRoot() bool { return path.Clean("/"+k.spec().Get("path").Value()) == "/" }
+
+// checkConsumers returns an error for each Kustomization that could not build a PatchSet's result.
+func (g *graph) checkConsumers(ctx context.Context, p *patchSet) (problems diag.List) {
+	if p == nil || p.applied == nil || !p.render().succeeded() {
+		return nil
+	}
+	c := g.clusterOf(p)
+	for _, k := range c.consumers(p) {
+		if k.appliesAsItIs() || k.err != nil || len(k.unknown) > 0 {
+			continue
+		}
+		root, err := p.artifact()
+		if err == nil {
+			err = c.build(ctx, root, k.spec()).err
+		}
+		if err == nil {
+			continue
+		}
+		problem := diag.Errorf(k.Start, "the Kustomization %s cannot build this result: %s", k.Name, diag.From(err, k.Start)[0].Message)
+		if !k.takesRoot() {
+			problem.Hint = "take its path out: a PatchSet's artifact has no directories"
+		}
+		problems = append(problems, problem)
+	}
+	return problems
 }
 
 // deletedConsumer returns a Kustomization that applied a PatchSet's result and takes it along, or nil.

@@ -319,3 +319,17 @@ func TestPointingAKustomizationBackRemovesNothing(t *testing.T) {
 	require.NoError(t, os.Remove("clusters/a/a.yaml"))
 	assertLines(t, r.check("main"), "ok    [clusters/a] clusters/a/a.yaml (a): deleted, with 2 objects")
 }
+
+func TestAKustomizationMustBeAbleToBuildItsResult(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", "")})
+	for kustomization, says := range map[string]string{
+		strings.Replace(consumer("a", ""), "path: .", "path: ./upstream", 1):                                                    "take its path out",
+		consumer("a", "  patches: [{target: {kind: Deployment}, patch: '[{\"op\": \"remove\", \"path\": \"/spec/gone\"}]'}]\n"): "/spec/gone",
+	} {
+		r.write(fixture.Files{"clusters/a/consumer.yaml": kustomization})
+		facts := r.check("")
+		assertLines(t, facts, "FAIL  [clusters/a] clusters/a/a.yaml (a): 1 error")
+		assert.Contains(t, text(facts), "clusters/a/consumer.yaml:1: the Kustomization a cannot build this result")
+		assert.Contains(t, text(facts), says)
+	}
+}
