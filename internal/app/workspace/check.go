@@ -82,7 +82,7 @@ func (c checker) run(ctx context.Context) (*report.Check, error) {
 	var done atomic.Int64
 	checked := parallel.Map(pairs, func(pair versions) report.Checked {
 		defer func() { c.Progress(int(done.Add(1)), len(pairs)) }()
-		return c.checkOne(pair)
+		return c.checkOne(ctx, pair)
 	})
 	if err := c.compareTogether(pairs, checked); err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func withClusterMates(pairs []versions) []versions {
 	return slices.DeleteFunc(pairs, func(pair versions) bool { return !pair.isSelected() && !clusters[pair.latest().cluster] })
 }
 
-func (c checker) checkOne(pair versions) report.Checked {
+func (c checker) checkOne(ctx context.Context, pair versions) report.Checked {
 	checked := pair.latest().describe()
 	checked.Unused = pair.latest().isLibrary
 	if checked.Unused {
@@ -137,6 +137,9 @@ func (c checker) checkOne(pair versions) report.Checked {
 	err := now.err
 	if c.Since != "" && (pair.now == nil || now.Result != nil) {
 		err = c.compare(pair, &checked)
+	}
+	if err == nil && checked.Upgrade != nil {
+		c.addMoves(ctx, pair, &checked)
 	}
 	if err != nil {
 		checked.OK, checked.Upgrade, checked.Diagnostics = false, nil, append(checked.Diagnostics, diag.From(err, checked.Position)...)

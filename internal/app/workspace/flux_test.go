@@ -333,3 +333,17 @@ func TestAKustomizationMustBeAbleToBuildItsResult(t *testing.T) {
 		assert.Contains(t, text(facts), says)
 	}
 }
+
+func TestAnotherTargetNamespaceRemovesWhatWasThere(t *testing.T) {
+	const claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}"
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": applied("a", ""), "clusters/a/consumer.yaml": consumer("a", "  prune: true\n  targetNamespace: old\n"), "upstream/claim.yaml": claim,
+	})
+	r.replace("clusters/a/consumer.yaml", "old", "new")
+	facts := r.check("main")
+	assertLines(t, facts, "FAIL  [clusters/a] clusters/a/a.yaml (a): 0 added, 0 changed, 2 removed")
+	assert.Contains(t, text(facts), "DANGER: PersistentVolumeClaim/data in old is removed")
+
+	r.write(fixture.Files{"clusters/a/a.yaml": applied("a", "  removals: {allow: [{name: data}]}\n")})
+	assert.True(t, r.check("main").OK)
+}
