@@ -45,8 +45,7 @@ func (c *cluster) apply(ctx context.Context, k *kustomization, built kustomize.B
 	}
 	a.patches = sync.OnceValue(func() []node.Parsed { return c.patchesFor(a, built.ID) })
 	err := a.parse()
-	const optOut = "kustomize.toolkit.fluxcd.io/substitute"
-	if err == nil && !built.IsSecret() && a.Labels.Get(optOut).Value() != "disabled" && a.Annotations.Get(optOut).Value() != "disabled" {
+	if err == nil && !built.IsSecret() && !optsOut(a.Object) {
 		if a.text, a.unknown, err = v.fill(ctx, a.text); err != nil {
 			err = a.substitutionError(err)
 		} else if a.text != built.YAML {

@@ -89,31 +89,12 @@ func (g *graph) deliveries(ctx context.Context, p *patchSet) []delivery {
 	c := g.clusterOf(p)
 	consumers := c.consumers(p)
 	for _, k := range consumers {
-		deliver(c.consumed(ctx, p, k), c.nameOf(&applied{by: k}), "")
+		objects, _ := c.consumed(ctx, p, k) // checkConsumers reports the error
+		deliver(objects, c.nameOf(&applied{by: k}), "")
 	}
 	isRead := slices.ContainsFunc(c.patchSets, func(other *patchSet) bool { return other.producers[p.artifactKey()] == p })
 	if len(consumers) == 0 && !isRead {
 		deliver(result.Output, p.cluster, "")
 	}
 	return all
-}
-
-// consumed returns what a Kustomization makes of a result. It is nothing if the build fails.
-func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) []*manifest.Object {
-	if k.appliesAsItIs() {
-		return p.render().Output
-	}
-	root, err := p.artifact()
-	if err != nil {
-		return nil
-	}
-	var objects []*manifest.Object
-	variables := c.variablesOf(k)
-	for _, built := range c.build(ctx, root, k.spec()).Objects {
-		text, _, _ := variables.fill(ctx, built.YAML) // then the placeholders stay
-		for _, document := range manifest.ReadText(text, p.At, limit.NewUsage()) {
-			objects = append(objects, document.Objects...)
-		}
-	}
-	return objects
 }

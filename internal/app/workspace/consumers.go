@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
@@ -24,6 +26,36 @@ func (k *kustomization) appliesAsItIs() bool {
 
 func (k *kustomization) takesRoot() bool { return path.Clean("/"+k.spec().Get("path").Value()) == "/" }
 
+// consumed returns what a Kustomization makes of a result. If only postBuild fails, the objects keep their placeholders.
+func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) (objects []*manifest.Object, err error) {
+	if k.appliesAsItIs() {
+		return p.render().Output, nil
+	}
+	root, err := p.artifact()
+	if err != nil {
+		return nil, err
+	}
+	read := func(text string) (objects []*manifest.Object) {
+		for _, document := range manifest.ReadText(text, p.At, limit.NewUsage()) {
+			objects = append(objects, document.Objects...)
+		}
+		return objects
+	}
+	built, variables := c.build(ctx, root, k.spec()), c.variablesOf(k)
+	for _, each := range built.Objects {
+		text, _, fillErr := variables.fill(ctx, each.YAML)
+		if (fillErr != nil || text != each.YAML) && slices.ContainsFunc(read(each.YAML), optsOut) {
+			text, fillErr = each.YAML, nil
+		}
+		if name := missingVariable(each.YAML, fillErr); name != "" && err == nil && !each.IsSecret() {
+			err = diag.Errorf(k.Start, "it has no value for the variable %s in %s", name, each.ID).
+				WithHint("give it one in postBuild, or annotate the object with kustomize.toolkit.fluxcd.io/substitute: disabled")
+		}
+		objects = append(objects, read(text)...)
+	}
+	return objects, cmp.Or(built.err, err)
+}
+
 // checkConsumers returns an error for each Kustomization that could not build a PatchSet's result.
 func (g *graph) checkConsumers(ctx context.Context, p *patchSet) (problems diag.List) {
 	if p == nil || p.applied == nil || !p.render().succeeded() {
@@ -31,17 +63,13 @@ func (g *graph) checkConsumers(ctx context.Context, p *patchSet) (problems diag.
 	}
 	c := g.clusterOf(p)
 	for _, k := range c.consumers(p) {
-		if k.appliesAsItIs() || k.err != nil || len(k.unknown) > 0 {
+		_, err := c.consumed(ctx, p, k)
+		if err == nil || k.err != nil || len(k.unknown) > 0 {
 			continue
 		}
-		root, err := p.artifact()
-		if err == nil {
-			err = c.build(ctx, root, k.spec()).err
-		}
-		if err == nil {
-			continue
-		}
-		problem := diag.Errorf(k.Start, "the Kustomization %s cannot build this result: %s", k.Name, diag.From(err, k.Start)[0].Message)
+		cause := diag.From(err, k.Start)[0]
+		problem := diag.Errorf(k.Start, "the Kustomization %s cannot build this result: %s", k.Name, cause.Message)
+		problem.Hint = cause.Hint
 		if !k.takesRoot() {
 			problem.Hint = "take its path out: a PatchSet's artifact has no directories"
 		}

@@ -347,3 +347,13 @@ func TestAnotherTargetNamespaceRemovesWhatWasThere(t *testing.T) {
 	r.write(fixture.Files{"clusters/a/a.yaml": applied("a", "  removals: {allow: [{name: data}]}\n")})
 	assert.True(t, r.check("main").OK)
 }
+
+func TestAResultsVariablesNeedValuesInItsKustomization(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "  postBuild: {substitute: {OTHER: a}}\n")),
+		"upstream/b.yaml":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {zone: '${ZONE}'}}",
+	})
+	assert.Contains(t, text(r.check("")), "it has no value for the variable ZONE in ConfigMap/b")
+	r.replace("upstream/b.yaml", "name: b", "name: b, labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}")
+	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 2 objects")
+}

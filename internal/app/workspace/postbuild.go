@@ -91,6 +91,11 @@ func (c *cluster) variablesIn(key source.Key, k *kustomization) *applied {
 	return nil
 }
 
+func optsOut(object *manifest.Object) bool {
+	const key = "kustomize.toolkit.fluxcd.io/substitute"
+	return object.Labels.Get(key).Value() == "disabled" || object.Annotations.Get(key).Value() == "disabled"
+}
+
 // fill substitutes a built object. Each unknown variable is replaced by its own placeholder.
 func (v variables) fill(ctx context.Context, text string) (filled string, unknown []unknownValue, err error) {
 	filled = text
@@ -132,11 +137,22 @@ func (v variables) valuesFor(text string) (values map[string]string, unknown []u
 
 // substitutionError points to the variable that an error of postBuild names.
 func (a *applied) substitutionError(err error) error {
-	for _, name := range kustomize.Variables(a.text) {
-		if strings.Contains(err.Error(), strconv.Quote(name)) {
-			return diag.Errorf(a.positionOf("${"+name, a.Start), "the Kustomization %s has no value for the variable %s, so Flux fails", a.by.Name, name).
-				WithHint("give it one in postBuild, or write $${%s} if the text is meant to stay", name)
-		}
+	if name := missingVariable(a.text, err); name != "" {
+		return diag.Errorf(a.positionOf("${"+name, a.Start), "the Kustomization %s has no value for the variable %s, so Flux fails", a.by.Name, name).
+			WithHint("give it one in postBuild, or write $${%s} if the text is meant to stay", name)
 	}
 	return diag.Errorf(a.Start, "the postBuild of the Kustomization %s fails: %w", a.by.Name, err)
+}
+
+// missingVariable returns the variable of a text that an error of postBuild names, or "". The error may be nil.
+func missingVariable(text string, err error) string {
+	if err == nil {
+		return ""
+	}
+	for _, name := range kustomize.Variables(text) {
+		if strings.Contains(err.Error(), strconv.Quote(name)) {
+			return name
+		}
+	}
+	return ""
 }
