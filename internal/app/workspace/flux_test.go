@@ -357,3 +357,11 @@ func TestAResultsVariablesNeedValuesInItsKustomization(t *testing.T) {
 	r.replace("upstream/b.yaml", "name: b", "name: b, labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}")
 	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 2 objects")
 }
+
+func TestASourcesSparseCheckoutCounts(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", "")})
+	r.replace("clusters/a/flux-system/gotk-sync.yaml", "spec: {", "spec: {sparseCheckout: [./clusters], ")
+	assertLines(t, r.check(""), "FAIL  [clusters/a] clusters/a/a.yaml (a): 1 error")
+	r.replace("clusters/a/flux-system/gotk-sync.yaml", "./clusters]", "./clusters, upstream]")
+	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 1 object")
+}

@@ -25,6 +25,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
 // Azure DevOps and CodeCommit refuse a client without multi_ack. go-git supports that well enough for a
@@ -131,9 +132,7 @@ func (r *gitRemote) writeFiles(commit *object.Commit, dir string) error {
 	}
 	usage := limit.NewUsage()
 	return files.ForEach(func(file *object.File) error {
-		// As in Flux, deploy also takes deploy-extra.
-		inSparse := func(prefix string) bool { return strings.HasPrefix(file.Name, strings.TrimPrefix(prefix, "./")) }
-		if err := usage.Files.Spend(1); err != nil || file.Mode == filemode.Symlink || len(r.sparse) > 0 && !slices.ContainsFunc(r.sparse, inSparse) {
+		if err := usage.Files.Spend(1); err != nil || file.Mode == filemode.Symlink || !tree.InSparseCheckout(file.Name, r.sparse) {
 			return err // Flux leaves links out
 		}
 		if err := usage.Input.Spend(file.Size); err != nil {

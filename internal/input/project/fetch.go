@@ -48,7 +48,7 @@ func (f fetching) object(ctx context.Context, object *manifest.Object) (tree.Ent
 		}
 		if dir, label := f.Checkout(specOf(object).Get("url").Value()); dir != "" {
 			root, err := f.openAsFlux(dir, cmp.Or(label, object.Name), object)
-			return root.WithoutLinks(), err
+			return root.AsCheckedOut(specOf(object).Get("sparseCheckout").Strings()), err
 		}
 	}
 	if object.Kind == sourcev1.HelmChartKind {

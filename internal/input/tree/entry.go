@@ -77,7 +77,7 @@ func (e Entry) source() string {
 	case e.tree.omitted == nil:
 		return strconv.Quote(e.tree.id)
 	}
-	return strconv.Quote(e.tree.id) + strconv.Quote(e.tree.ignore) + strconv.FormatBool(e.tree.withoutLinks)
+	return fmt.Sprintf("%q%q%t%q", e.tree.id, e.tree.ignore, e.tree.withoutLinks, e.tree.sparse)
 }
 
 // CacheKey is the same for two entries that give the same content under the same name.

@@ -53,7 +53,17 @@ func access[T any](e Entry, local func(string) (T, error), confined func(*os.Roo
 func (e Entry) open() (*os.File, error) { return access(e, os.Open, (*os.Root).Open) }
 
 func (e Entry) isOmitted() bool {
-	return e.tree != nil && e.tree.omitted != nil && e.tree.omitted.Match(strings.Split(filepath.ToSlash(e.path), "/"), false)
+	if e.tree == nil || e.tree.omitted == nil {
+		return false
+	}
+	name := filepath.ToSlash(e.path)
+	return e.tree.omitted.Match(strings.Split(name, "/"), false) || !InSparseCheckout(name, e.tree.sparse)
+}
+
+// InSparseCheckout reports whether a GitRepository's sparseCheckout, which may be empty, keeps a file. As in Flux, deploy
+// also keeps deploy-extra.
+func InSparseCheckout(name string, sparse []string) bool {
+	return len(sparse) == 0 || slices.ContainsFunc(sparse, func(prefix string) bool { return strings.HasPrefix(name, strings.TrimPrefix(prefix, "./")) })
 }
 
 // Stat describes the entry, following links.
@@ -63,7 +73,7 @@ func (e Entry) Stat() (fs.FileInfo, error) {
 	}
 	info, err := access(e, os.Stat, (*os.Root).Stat)
 	if err == nil && !info.IsDir() && e.isOmitted() {
-		return nil, fmt.Errorf("%s: %w, since .sourceignore or the source's ignore leaves it out", e.Name, fs.ErrNotExist)
+		return nil, fmt.Errorf("%s: %w, since .sourceignore or the source's ignore or sparseCheckout leaves it out", e.Name, fs.ErrNotExist)
 	}
 	return info, err
 }

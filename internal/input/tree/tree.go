@@ -24,6 +24,8 @@ type tree struct {
 	ignore  string
 	// withoutLinks is true if symlinks count as absent.
 	withoutLinks bool
+	// sparse, unless it is empty, has the prefixes of the only files that there are.
+	sparse []string
 }
 
 // Open returns the root of a source. The label starts the names of its files.
@@ -68,11 +70,11 @@ func (e Entry) AsFluxWould(ignore string) (Entry, error) {
 	return e, nil
 }
 
-// WithoutLinks returns an entry of a source whose symlinks count as absent, as they are in Flux's artifact of it.
-func (e Entry) WithoutLinks() Entry {
+// AsCheckedOut returns an entry of a working tree as Flux checks it out: without symlinks, and limited to a sparseCheckout.
+func (e Entry) AsCheckedOut(sparse []string) Entry {
 	if e.tree != nil {
 		e.tree = new(*e.tree)
-		e.tree.withoutLinks = true
+		e.tree.withoutLinks, e.tree.sparse = true, sparse
 	}
 	return e
 }
@@ -83,9 +85,11 @@ type Address struct {
 	// Root is empty for a local entry.
 	Root string
 	// AsFlux is true if AsFluxWould applies, with Ignore as its argument.
-	AsFlux       bool
-	Ignore       string
-	WithoutLinks bool
+	AsFlux bool
+	Ignore string
+	// CheckedOut is true if AsCheckedOut applies, with Sparse as its argument.
+	CheckedOut bool
+	Sparse     []string
 }
 
 // Address returns the entry's address, fetching its source if need be.
@@ -94,7 +98,7 @@ func (e Entry) Address() (Address, error) {
 		return Address{Name: e.Name, Path: e.path}, nil
 	}
 	root, err := e.tree.dir()
-	return Address{Name: e.Name, Path: e.path, Root: root, AsFlux: e.tree.omitted != nil, Ignore: e.tree.ignore, WithoutLinks: e.tree.withoutLinks}, err
+	return Address{Name: e.Name, Path: e.path, Root: root, AsFlux: e.tree.omitted != nil, Ignore: e.tree.ignore, CheckedOut: e.tree.withoutLinks, Sparse: e.tree.sparse}, err
 }
 
 // Entry returns the entry at the address.
@@ -105,8 +109,8 @@ func (a Address) Entry() (entry Entry, err error) {
 	if a.AsFlux && err == nil {
 		entry, err = entry.AsFluxWould(a.Ignore)
 	}
-	if a.WithoutLinks {
-		entry = entry.WithoutLinks()
+	if a.CheckedOut {
+		entry = entry.AsCheckedOut(a.Sparse)
 	}
 	entry.Name, entry.path = a.Name, a.Path
 	return entry, err
