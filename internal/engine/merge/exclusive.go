@@ -14,10 +14,14 @@ import (
 // declares, and so also recognizes Kubernetes' types inside a CRD.
 func exclusiveFields(at site) []string {
 	shape, name := at.place.Shape(), at.path.Last().Name
-	inEnv := len(at.path) >= 2 && at.path.Last().IsItem && at.path[len(at.path)-2].Name == "env"
+	isItemOf := func(list string) bool {
+		return len(at.path) >= 2 && at.path.Last().IsItem && at.path[len(at.path)-2].Name == list
+	}
 	switch {
-	case shape.Declares("valueFrom", "name", "value"), shape == nil && inEnv:
+	case shape.Declares("valueFrom", "name", "value"), shape == nil && isItemOf("env"):
 		return []string{"value", "valueFrom"}
+	case shape.Declares("contentFrom", "content", "path"), shape == nil && isItemOf("files"): // Cluster API's
+		return []string{"content", "contentFrom"}
 	case name == "valueFrom":
 		return []string{"configMapKeyRef", "secretKeyRef", "fieldRef", "resourceFieldRef", "fileKeyRef"}
 	case shape.Declares("httpGet", "exec", "tcpSocket"):

@@ -48,6 +48,7 @@ func TestKnownLists(t *testing.T) {
 	}
 	const withCRD, two = "schemas: [{path: crd.yaml}], ", "files: [{path: a, content: x}, {path: b}]"
 	check(t, map[string]rule{
+		"a file has one source": {input: kubeadm(two), spec: patchSpec("files: [{path: a, contentFrom: {secret: {name: s}}}]"), want: kubeadm("files: [{path: a, contentFrom: {secret: {name: s}}}, {path: b}]")},
 		"new items go last": {input: kubeadm(two), spec: patchSpec("files: [{path: c}, {path: a, owner: o}]"),
 			want: kubeadm("files: [{path: a, content: x, owner: o}, {path: b}, {path: c}]")},
 		"a whole list gives its order": {input: kubeadm(two), spec: patchSpec("files: [{path: c}, {path: b}, {path: a, content: x}]"),
