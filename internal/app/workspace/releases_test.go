@@ -29,3 +29,33 @@ func TestAReviewShowsTheCRDsThatAnUpgradeReplaces(t *testing.T) {
 	assert.Contains(t, text(facts), "CustomResourceDefinition/lamps.kept.example")
 	assert.NotContains(t, text(facts), "dropped.example", "Helm deletes no CRD")
 }
+
+func releaseWithAClaim(t *testing.T) *repository {
+	return newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": applied("a", "  helmReleases: {name: .*}\n  patches: [{target: {name: data}, patch: 'metadata: {labels: {a: b}}'}]\n"),
+		"upstream/release.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: lamps, namespace: flux-system}\n" +
+			"spec: {interval: 1h, chart: {spec: {chart: chart, " + fromOwn + "}}}\n",
+		"chart/Chart.yaml":           "{apiVersion: v2, name: lamps, version: 1.0.0}\n",
+		"chart/templates/claim.yaml": "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}\n",
+	})
+}
+
+func TestAReinstallRemovesWhatBothVersionsHave(t *testing.T) {
+	for _, change := range []struct{ chart, setting, cause string }{
+		{"lamps", "storageNamespace: other", "storageNamespace"},
+		{"lamps", "releaseName: other", "releaseName"},
+		{"lights", "timeout: 1h", "chart's name"},
+		{"lights", "upgrade: {chartNameChangeStrategy: InPlaceUpdate}", ""},
+		{"lamps", "releaseName: lamps, storageNamespace: flux-system", ""},
+	} {
+		r := releaseWithAClaim(t)
+		r.replace("chart/Chart.yaml", "lamps", change.chart)
+		r.replace("upstream/release.yaml", "interval: 1h", change.setting)
+		facts := r.check("HEAD")
+		require.Equal(t, change.cause == "", facts.OK, text(facts))
+		if !facts.OK {
+			assert.Contains(t, text(facts), "DANGER: PersistentVolumeClaim/data")
+			assert.Contains(t, text(facts), "its "+change.cause+" changes")
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,12 +14,28 @@ type Templated struct {
 	Install, Upgrade Run
 	// CRDs are the objects of crds directories, which no post-renderer sees.
 	CRDs []*manifest.Object
-	// Version is the chart's, and ChartSourceKind the kind of source that it really comes from.
-	Version, ChartSourceKind string
+	// ChartName and Version are those of Chart.yaml, and ChartSourceKind is the kind of source that it really comes from.
+	ChartName, Version, ChartSourceKind string
 	// HasUnknownValues is true if helm-controller will get values that the render could not read.
 	HasUnknownValues bool
 	// SecretTexts are the values that came from Secrets.
 	SecretTexts []string
+}
+
+// ReinstallCause names the setting whose change makes helm-controller uninstall an earlier version of the release first. It is "" for an upgrade.
+func (t *Templated) ReinstallCause(earlier *Templated) string {
+	storage := func(of *Templated) string { return cmp.Or(of.Spec.Get("storageNamespace").Value(), of.Namespace) }
+	switch {
+	case t.ReleaseNamespace != earlier.ReleaseNamespace:
+		return "targetNamespace"
+	case t.ReleaseName != earlier.ReleaseName:
+		return "releaseName"
+	case storage(t) != storage(earlier):
+		return "storageNamespace"
+	case t.ChartName != earlier.ChartName && t.Spec.Get("upgrade", "chartNameChangeStrategy").Value() != "InPlaceUpdate":
+		return "chart's name"
+	}
+	return ""
 }
 
 // Run is an install or an upgrade. An object that is the same in several runs is one pointer.

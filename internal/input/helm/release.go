@@ -49,9 +49,9 @@ func (r ReleaseRequest) Key() string {
 
 // ReleaseResult is what the post-renderer after the release's own would be given.
 type ReleaseResult struct {
-	Install, Upgrade Run
-	CRDs             []manifest.File
-	Version          string
+	Install, Upgrade   Run
+	CRDs               []manifest.File
+	ChartName, Version string
 	// SecretTexts are those of the unknown values that the chart's own text does not show.
 	SecretTexts []string
 	Questions   Questions
@@ -94,7 +94,7 @@ func (r ReleaseRequest) run(charts *chartCache, usage *limit.Usage) (result Rele
 			return result, problems.Only(diag.Error)
 		}
 	}
-	result.Version, result.CRDs = t.loaded.Metadata.Version, t.crds(t.enabled)
+	result.ChartName, result.Version, result.CRDs = t.loaded.Name(), t.loaded.Metadata.Version, t.crds(t.enabled)
 	t.variedValues, result.SecretTexts = t.varyValues()
 	const firstUpgrade, laterUpgrade = 2, 37
 	result.Install, err = t.runOf(1, 1)

@@ -202,7 +202,7 @@ func (s *scannedRelease) parse(usage *limit.Usage) (*release.Templated, error) {
 	}
 	templated := &release.Templated{
 		Install: release.Run{Objects: objectsOf(s.result.Install.Documents)}, Upgrade: release.Run{Objects: objectsOf(s.result.Upgrade.Documents)},
-		CRDs: objectsOf(s.result.CRDs), Version: s.result.Version, SecretTexts: s.result.SecretTexts,
+		CRDs: objectsOf(s.result.CRDs), ChartName: s.result.ChartName, Version: s.result.Version, SecretTexts: s.result.SecretTexts,
 	}
 	err := problems.Err() // those of the varied runs are ours, and not the user's
 	templated.Install.Varied, templated.Upgrade.Varied = objectsOf(s.result.Install.Varied), objectsOf(s.result.Upgrade.Varied)

@@ -64,6 +64,7 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 	if err := eachDifference(pairs, c.addObject); err != nil {
 		return err
 	}
+	c.addReinstalls()
 	return cmp.Or(u.checkOwnResources(&c.checker, pairs), c.addPrivileges())
 }
 

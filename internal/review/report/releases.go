@@ -1,9 +1,11 @@
 package report
 
 import (
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
+	"github.com/patchset-dev/patchset/internal/engine/render"
 )
 
 // addReleases notes which release each object is of. An object that a chart drops is in danger too, unless Helm keeps
@@ -17,7 +19,31 @@ func (c *comparison) addReleases() {
 	for _, deployed := range c.current.DeployedBeside(c.other) {
 		if of := deployed.Release; of != nil && !stays[deployed.ID] {
 			c.releases[deployed.ID], c.leftBehind[deployed.ID] = of, deployed.IsNeverDeleted
-			c.endangered[deployed.ID] = stays[of.ID] && c.other.Guard.Protects(deployed.Object) && !removal.HelmKeeps(deployed.Object) && !release.IsHook(deployed.Object)
+			c.endangered[deployed.ID] = stays[of.ID] && c.isLostIfDropped(deployed)
+		}
+	}
+}
+
+func (c *comparison) isLostIfDropped(deployed render.Deployed) bool {
+	return !deployed.IsNeverDeleted && c.other.Guard.Protects(deployed.Object) && !removal.HelmKeeps(deployed.Object) && !release.IsHook(deployed.Object)
+}
+
+// addReinstalls adds the protected objects that both versions of a release have, but that an uninstall between them deletes.
+func (c *comparison) addReinstalls() {
+	isReported := map[*release.Templated]bool{}
+	for _, deployed := range c.current.DeployedBeside(c.other) {
+		before, now := deployed.Release, c.releases[deployed.ID]
+		if before == nil || now == nil || before.ID != now.ID || now.ReinstallCause(before) == "" {
+			continue
+		}
+		if !isReported[now] {
+			isReported[now] = true
+			warning := now.Errorf("its %s changes, so helm-controller uninstalls the release and installs it anew", now.ReinstallCause(before))
+			warning.Severity = diag.Warning
+			c.Diagnostics = append(c.Diagnostics, warning)
+		}
+		if c.isLostIfDropped(deployed) {
+			c.Objects = append(c.Objects, ObjectUpgrade{ID: deployed.ID, Release: now.String(), State: Removed, Destructive: true})
 		}
 	}
 }
