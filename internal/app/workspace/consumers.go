@@ -9,6 +9,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
 // consumers returns the Kustomizations that apply a PatchSet's result.
@@ -63,7 +64,10 @@ func (g *graph) checkConsumers(ctx context.Context, p *patchSet) (problems diag.
 	}
 	c := g.clusterOf(p)
 	for _, k := range c.consumers(p) {
-		_, err := c.consumed(ctx, p, k)
+		objects, err := c.consumed(ctx, p, k)
+		if err == nil {
+			problems = append(problems, checkPostRenderers(p, k, objects)...)
+		}
 		if err == nil || k.err != nil || len(k.unknown) > 0 {
 			continue
 		}
@@ -76,6 +80,39 @@ func (g *graph) checkConsumers(ctx context.Context, p *patchSet) (problems diag.
 		problems = append(problems, problem)
 	}
 	return problems
+}
+
+// checkPostRenderers returns an error for each release that would run unpatched, because a Kustomization's patch replaces its postRenderers.
+func checkPostRenderers(p *patchSet, k *kustomization, applied []*manifest.Object) (problems diag.List) {
+	spec := k.spec()
+	if spec.Get("patches").Absent() {
+		return nil
+	}
+	for _, own := range p.render().PostRenderers {
+		id := own.Release.ID
+		id.Namespace, id.Name = cmp.Or(spec.Get("targetNamespace").Value(), id.Namespace), spec.Get("namePrefix").Value()+id.Name+spec.Get("nameSuffix").Value()
+		i := slices.IndexFunc(applied, func(object *manifest.Object) bool { return object.ID == id })
+		if i < 0 {
+			continue
+		}
+		root, _ := applied[i].Root(limit.NewUsage()) // kustomize has written it
+		isOwn := func(entry *node.Node) bool { return slices.Equal(targetsOf(entry), targetsOf(own.Entry)) }
+		if !slices.ContainsFunc(root.Get("spec", "postRenderers").Elements(), isOwn) {
+			problem := diag.Errorf(k.Start, "a patch of the Kustomization %s replaces its postRenderers, so it would run unpatched", k.Name).
+				WithHint("move that patch into the PatchSet")
+			problem.Object = id.String()
+			problems = append(problems, problem)
+		}
+	}
+	return problems
+}
+
+// targetsOf identifies a post-renderer, whose patches postBuild may change.
+func targetsOf(postRenderer *node.Node) (targets []string) {
+	for _, patch := range postRenderer.Get("kustomize", "patches").Elements() {
+		targets = append(targets, patch.Get("target", "kind").Value()+"/"+patch.Get("target", "name").Value())
+	}
+	return targets
 }
 
 // deletedConsumer returns a Kustomization that applied a PatchSet's result and takes it along, or nil.

@@ -59,3 +59,14 @@ func TestAReinstallRemovesWhatBothVersionsHave(t *testing.T) {
 		}
 	}
 }
+
+func TestAKustomizationMayNotReplaceThePostRenderer(t *testing.T) {
+	r := releaseWithAClaim(t)
+	adding := func(path, value string) fixture.Files {
+		return fixture.Files{"clusters/a/consumer.yaml": consumer("a", "  patches:\n  - target: {kind: HelmRelease}\n    patch: |\n      - {op: add, path: "+path+", value: "+value+"}\n")}
+	}
+	r.write(adding("/spec/postRenderers/-", "{kustomize: {}}"))
+	assert.True(t, r.check("").OK)
+	r.write(adding("/spec/postRenderers", "[{kustomize: {}}]"))
+	assert.Contains(t, text(r.check("")), "HelmRelease/lamps in flux-system: a patch of the Kustomization a replaces its postRenderers")
+}
