@@ -45,17 +45,22 @@ func pairPatchSets(before, now *graph) []versions {
 			}
 		}
 	}
+	return append(pairs, now.deleted(pairs, unpaired)...)
+}
+
+// deleted returns the PatchSets of the commit that are gone from this state, or from their clusters.
+func (g *graph) deleted(pairs []versions, unpaired []*patchSet) (gone []versions) {
 	for _, pair := range pairs {
-		if now.hasDropped(pair.before, pair.now) {
+		if g.hasDropped(pair.before, pair.now) {
 			unpaired = append(unpaired, pair.before)
 		}
 	}
 	for _, old := range unpaired {
-		if !now.mayHide(old) {
-			pairs = append(pairs, versions{before: old})
+		if !g.mayHide(old) {
+			gone = append(gone, versions{before: old})
 		}
 	}
-	return pairs
+	return gone
 }
 
 // hasDropped reports whether a cluster no longer gets a PatchSet whose file is still there. For that cluster it is deleted.
