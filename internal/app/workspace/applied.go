@@ -11,6 +11,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	substitution "github.com/patchset-dev/patchset/internal/engine/variables"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
@@ -45,7 +46,7 @@ func (c *cluster) apply(ctx context.Context, k *kustomization, built kustomize.B
 	}
 	a.patches = sync.OnceValue(func() []node.Parsed { return c.patchesFor(a, built.ID) })
 	err := a.parse()
-	if err == nil && !built.IsSecret() && !optsOut(a.Object) {
+	if err == nil && !built.IsSecret() && !substitution.OptsOut(a.Object) {
 		if a.text, a.unknown, err = v.fill(ctx, a.text); err != nil {
 			err = a.substitutionError(err)
 		} else if a.text != built.YAML {

@@ -10,6 +10,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	substitution "github.com/patchset-dev/patchset/internal/engine/variables"
 )
 
 // consumers returns the Kustomizations that apply a PatchSet's result.
@@ -45,12 +46,12 @@ func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) (
 	built, variables := c.build(ctx, root, k.spec()), c.variablesOf(k)
 	for _, each := range built.Objects {
 		text, _, fillErr := variables.fill(ctx, each.YAML)
-		if (fillErr != nil || text != each.YAML) && slices.ContainsFunc(read(each.YAML), optsOut) {
+		if (fillErr != nil || text != each.YAML) && slices.ContainsFunc(read(each.YAML), substitution.OptsOut) {
 			text, fillErr = each.YAML, nil
 		}
 		if name := missingVariable(each.YAML, fillErr); name != "" && err == nil && !each.IsSecret() {
 			err = diag.Errorf(k.Start, "it has no value for the variable %s in %s", name, each.ID).
-				WithHint("give it one in postBuild, or annotate the object with kustomize.toolkit.fluxcd.io/substitute: disabled")
+				WithHint("give it one in postBuild, or annotate the object with %s: disabled", substitution.OptOutKey)
 		}
 		objects = append(objects, read(text)...)
 	}

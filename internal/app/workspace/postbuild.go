@@ -91,11 +91,6 @@ func (c *cluster) variablesIn(key source.Key, k *kustomization) *applied {
 	return nil
 }
 
-func optsOut(object *manifest.Object) bool {
-	const key = "kustomize.toolkit.fluxcd.io/substitute"
-	return object.Labels.Get(key).Value() == "disabled" || object.Annotations.Get(key).Value() == "disabled"
-}
-
 // fill substitutes a built object. Each unknown variable is replaced by its own placeholder.
 func (v variables) fill(ctx context.Context, text string) (filled string, unknown []unknownValue, err error) {
 	filled = text

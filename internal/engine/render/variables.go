@@ -16,12 +16,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/variables"
 )
 
-// fluxSubstitute is the label or annotation with which an object opts out of Flux's substitution.
-const fluxSubstitute = "kustomize.toolkit.fluxcd.io/substitute"
-
 func (r *renderer) takesVariables(object *manifest.Object) bool {
-	optsOut := object.Labels.Get(fluxSubstitute).Value() == "disabled" || object.Annotations.Get(fluxSubstitute).Value() == "disabled"
-	return !optsOut && !object.IsCRD() && r.Variables.Target.Matches(object)
+	return !variables.OptsOut(object) && !object.IsCRD() && r.Variables.Target.Matches(object)
 }
 
 // skipsChartOutput reports whether an object is left alone because a chart gave it. A ${NAME} there is
@@ -99,7 +95,7 @@ func (r *renderer) substituteVariables() {
 	if r.Variables.Target != nil && len(positions) == 0 && len(r.unset) == 0 {
 		r.reportFrom(step, diag.Errorf(step.At, "variables.target %s matches no object", r.Variables.Target).
 			WithHint("fix the target; CRDs and objects with %s: disabled are never substituted,\n"+
-				"and a chart's output only if the target has more than exclude", fluxSubstitute))
+				"and a chart's output only if the target has more than exclude", variables.OptOutKey))
 	}
 	r.reportUnset(step)
 }

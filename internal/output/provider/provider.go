@@ -21,12 +21,10 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
+	"github.com/patchset-dev/patchset/internal/engine/variables"
 )
 
-const (
-	versionLabel         = "provider.cluster.x-k8s.io/version"
-	substituteAnnotation = "kustomize.toolkit.fluxcd.io/substitute"
-)
+const versionLabel = "provider.cluster.x-k8s.io/version"
 
 // ConfigMap is a provider's ConfigMap without its components.
 type ConfigMap struct {
@@ -87,7 +85,7 @@ func (c *ConfigMap) Wrap(components manifest.Stream) (*manifest.Object, error) {
 	labels[v1alpha1.ProviderLabel], labels[versionLabel] = c.spec.Name, c.spec.Version
 	annotations := map[string]string{
 		// The placeholders are the operator's to fill, and client-side apply cannot hold an object this large.
-		substituteAnnotation:              "disabled",
+		variables.OptOutKey:               "disabled",
 		"argocd.argoproj.io/sync-options": "ServerSideApply=true",
 	}
 	data := map[string]string{"metadata": c.metadata}
@@ -124,7 +122,7 @@ func compress(components manifest.Stream, room int) ([]byte, error) {
 
 // IsConfigMap reports whether an object is one that Wrap made.
 func IsConfigMap(object *manifest.Object) bool {
-	return object.Kind == "ConfigMap" && object.Labels.Get(versionLabel) != nil && object.Annotations.Get(substituteAnnotation) != nil
+	return object.Kind == "ConfigMap" && object.Labels.Get(versionLabel) != nil && object.Annotations.Get(variables.OptOutKey) != nil
 }
 
 // Components returns what Wrap was given.
