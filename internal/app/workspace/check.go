@@ -82,13 +82,13 @@ func (c checker) run(ctx context.Context) (*report.Check, error) {
 	var done atomic.Int64
 	checked := parallel.Map(pairs, func(pair versions) report.Checked {
 		defer func() { c.Progress(int(done.Add(1)), len(pairs)) }()
-		return c.checkOne(ctx, pair)
+		return c.checkOne(pair)
 	})
 	if err := c.compareTogether(pairs, checked); err != nil {
 		return nil, err
 	}
 	var entries []report.Checked
-	conflicts := c.now.conflicts(ctx)
+	conflicts := c.now.conflicts()
 	for i, pair := range pairs {
 		// That a file is a library shows only once its users have been read.
 		isDeletedLibrary := pair.now == nil && (pair.before.isLibrary || c.before.isUsedLibrary(pair.before))
@@ -119,7 +119,7 @@ func withClusterMates(pairs []versions) []versions {
 	return slices.DeleteFunc(pairs, func(pair versions) bool { return !pair.isSelected() && !clusters[pair.latest().cluster] })
 }
 
-func (c checker) checkOne(ctx context.Context, pair versions) report.Checked {
+func (c checker) checkOne(pair versions) report.Checked {
 	checked := pair.latest().describe()
 	checked.Unused = pair.latest().isLibrary
 	if checked.Unused {
@@ -139,7 +139,7 @@ func (c checker) checkOne(ctx context.Context, pair versions) report.Checked {
 		err = c.compare(pair, &checked)
 	}
 	if err == nil && checked.Upgrade != nil {
-		c.addMoves(ctx, pair, &checked)
+		c.addMoves(pair, &checked)
 	}
 	if err != nil {
 		checked.OK, checked.Upgrade, checked.Diagnostics = false, nil, append(checked.Diagnostics, diag.From(err, checked.Position)...)
@@ -199,7 +199,7 @@ func (c checker) finish(ctx context.Context, p *patchSet, checked report.Checked
 	if checked.Unused {
 		problems = c.now.compileLibrary(ctx, p)
 	}
-	problems = slices.Concat(problems, c.now.checkConsumers(ctx, p))
+	problems = slices.Concat(problems, checkConsumers(p))
 	checked.Diagnostics = append(checked.Diagnostics, problems...)
 	if upgrade := checked.Upgrade; upgrade != nil {
 		upgrade.Diagnostics, upgrade.OK = append(upgrade.Diagnostics, problems...), upgrade.OK && !problems.Failed()

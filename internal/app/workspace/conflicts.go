@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"context"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -26,9 +25,9 @@ type delivery struct {
 
 // conflicts returns an error for each PatchSet whose result has another version of an object than a second result of its
 // cluster has. The two would overwrite each other for ever.
-func (g *graph) conflicts(ctx context.Context) map[*patchSet]diag.List {
+func (g *graph) conflicts() map[*patchSet]diag.List {
 	first, problems := map[placement]delivery{}, map[*patchSet]diag.List{}
-	for _, each := range slices.Concat(parallel.Map(g.withSelectedClusters(), func(p *patchSet) []delivery { return g.deliveries(ctx, p) })...) {
+	for _, each := range slices.Concat(parallel.Map(g.withSelectedClusters(), func(p *patchSet) []delivery { return g.deliveries(p) })...) {
 		other, seen := first[each.placement]
 		if !seen {
 			first[each.placement] = each
@@ -65,7 +64,7 @@ func (g *graph) withSelectedClusters() []*patchSet {
 }
 
 // deliveries returns a result's objects as they are applied. One that only other PatchSets read is not applied.
-func (g *graph) deliveries(ctx context.Context, p *patchSet) []delivery {
+func (g *graph) deliveries(p *patchSet) []delivery {
 	result := p.render()
 	if !result.succeeded() {
 		return nil
@@ -87,13 +86,11 @@ func (g *graph) deliveries(ctx context.Context, p *patchSet) []delivery {
 		return all
 	}
 	c := g.clusterOf(p)
-	consumers := c.consumers(p)
-	for _, k := range consumers {
-		objects, _ := c.consumed(ctx, p, k) // checkConsumers reports the error
-		deliver(objects, c.nameOf(&applied{by: k}), "")
+	for _, each := range p.consumptions() {
+		deliver(each.objects, c.nameOf(&applied{by: each.by}), "")
 	}
 	isRead := slices.ContainsFunc(c.patchSets, func(other *patchSet) bool { return other.producers[p.artifactKey()] == p })
-	if len(consumers) == 0 && !isRead {
+	if len(p.consumptions()) == 0 && !isRead {
 		deliver(result.Output, p.cluster, "")
 	}
 	return all

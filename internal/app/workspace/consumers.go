@@ -28,6 +28,21 @@ func (k *kustomization) appliesAsItIs() bool {
 
 func (k *kustomization) takesRoot() bool { return path.Clean("/"+k.spec().Get("path").Value()) == "/" }
 
+// consumption is what one Kustomization makes of a PatchSet's result.
+type consumption struct {
+	by      *kustomization
+	objects []*manifest.Object
+	err     error
+}
+
+func (c *cluster) consume(ctx context.Context, p *patchSet) (all []consumption) {
+	for _, k := range c.consumers(p) {
+		objects, err := c.consumed(ctx, p, k)
+		all = append(all, consumption{k, objects, err})
+	}
+	return all
+}
+
 // consumed returns what a Kustomization makes of a result. If only postBuild fails, the objects keep their placeholders.
 func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) (objects []*manifest.Object, err error) {
 	if k.appliesAsItIs() {
@@ -59,28 +74,28 @@ func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) (
 }
 
 // checkConsumers returns an error for each Kustomization that could not build a PatchSet's result.
-func (g *graph) checkConsumers(ctx context.Context, p *patchSet) (problems diag.List) {
+func checkConsumers(p *patchSet) (problems diag.List) {
 	if p == nil || p.applied == nil || !p.render().succeeded() {
 		return nil
 	}
-	c := g.clusterOf(p)
-	for _, k := range c.consumers(p) {
-		objects, err := c.consumed(ctx, p, k)
-		if err == nil {
-			problems = append(problems, checkPostRenderers(p, k, objects)...)
+	for _, each := range p.consumptions() {
+		if each.err == nil {
+			problems = append(problems, checkPostRenderers(p, each.by, each.objects)...)
+		} else if each.by.err == nil && len(each.by.unknown) == 0 {
+			problems = append(problems, each.by.cannotBuild(each.err))
 		}
-		if err == nil || k.err != nil || len(k.unknown) > 0 {
-			continue
-		}
-		cause := diag.From(err, k.Start)[0]
-		problem := diag.Errorf(k.Start, "the Kustomization %s cannot build this result: %s", k.Name, cause.Message)
-		problem.Hint = cause.Hint
-		if !k.takesRoot() {
-			problem.Hint = "take its path out: a PatchSet's artifact has no directories"
-		}
-		problems = append(problems, problem)
 	}
 	return problems
+}
+
+func (k *kustomization) cannotBuild(err error) diag.Diagnostic {
+	cause := diag.From(err, k.Start)[0]
+	problem := diag.Errorf(k.Start, "the Kustomization %s cannot build this result: %s", k.Name, cause.Message)
+	problem.Hint = cause.Hint
+	if !k.takesRoot() {
+		problem.Hint = "take its path out: a PatchSet's artifact has no directories"
+	}
+	return problem
 }
 
 // checkPostRenderers returns an error for each release that would run unpatched, because a Kustomization's patch replaces its postRenderers.

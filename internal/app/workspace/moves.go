@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"context"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -12,7 +11,7 @@ import (
 
 // addMoves adds the objects that are pruned although the result still has them, because its Kustomization or
 // Application now applies them under another name or namespace, or not at all.
-func (c checker) addMoves(ctx context.Context, pair versions, checked *report.Checked) {
+func (c checker) addMoves(pair versions, checked *report.Checked) {
 	if checked.Upgrade.Fate != report.Kept {
 		return
 	}
@@ -21,14 +20,14 @@ func (c checker) addMoves(ctx context.Context, pair versions, checked *report.Ch
 		return
 	}
 	stays, isListed := map[manifest.ID]bool{}, map[[2]string]bool{}
-	for _, each := range c.now.deliveries(ctx, pair.now) {
+	for _, each := range c.now.deliveries(pair.now) {
 		stays[each.id] = true
 	}
 	for _, object := range checked.Upgrade.Objects {
 		isListed[[2]string{object.Kind, object.Name}] = object.State == report.Removed
 	}
 	var moved []report.ObjectUpgrade
-	for _, each := range c.before.deliveries(ctx, pair.before) {
+	for _, each := range c.before.deliveries(pair.before) {
 		if !stays[each.id] && !isListed[[2]string{each.id.Kind, each.id.Name}] && removal.IsPrunable(each.object) {
 			moved = append(moved, report.ObjectUpgrade{ID: each.id, State: report.Removed, Destructive: pair.now.render().Guard.Protects(each.object)})
 		}

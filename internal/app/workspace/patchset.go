@@ -40,6 +40,8 @@ type patchSet struct {
 	inCycle  bool
 	render   func() outcome
 	artifact func() (tree.Entry, error)
+	// consumptions is for one that Flux applies and that has rendered, once the graph is whole.
+	consumptions func() []consumption
 }
 
 // outcome is a render, as far as it could be done.
@@ -56,6 +58,7 @@ func (g *graph) newPatchSet(ctx context.Context, found project.Found) *patchSet 
 	p := &patchSet{Found: found, producers: map[source.Key]*patchSet{}}
 	p.render = sync.OnceValue(func() outcome { return g.outcomeOf(ctx, p) })
 	p.artifact = sync.OnceValues(func() (tree.Entry, error) { return g.writeArtifact(p) })
+	p.consumptions = sync.OnceValue(func() []consumption { return g.clusterOf(p).consume(ctx, p) })
 	return p
 }
 
