@@ -164,9 +164,8 @@ func (c checker) compare(pair versions, checked *report.Checked) (err error) {
 		return nil
 	}
 	if k := c.deletedConsumer(pair); k != nil && checked.OK {
-		cause := diag.Warnf(checked.Position, "the Kustomization %s, which applied its result, is deleted", k.Name)
 		checked.Upgrade, err = report.Since(renderOf(before.Result), nil, c.Since)
-		checked.Diagnostics, checked.Upgrade.Diagnostics = append(checked.Diagnostics, cause), append(checked.Upgrade.Diagnostics, cause)
+		addProblems(checked, diag.List{diag.Warnf(checked.Position, "the Kustomization %s, which applied its result, is deleted", k.Name)})
 		return err
 	}
 	checked.Upgrade, err = report.Since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
@@ -199,16 +198,20 @@ func (c checker) finish(ctx context.Context, p *patchSet, checked report.Checked
 	if checked.Unused {
 		problems = c.now.compileLibrary(ctx, p)
 	}
-	problems = slices.Concat(problems, checkConsumers(p))
-	checked.Diagnostics = append(checked.Diagnostics, problems...)
-	if upgrade := checked.Upgrade; upgrade != nil {
-		upgrade.Diagnostics, upgrade.OK = append(upgrade.Diagnostics, problems...), upgrade.OK && !problems.Failed()
-	}
-	checked.OK = checked.OK && !problems.Failed() && !c.FailOn.Fails(checked.Upgrade)
+	addProblems(&checked, slices.Concat(problems, checkConsumers(p)))
+	checked.OK = checked.OK && !c.FailOn.Fails(checked.Upgrade)
 	if p != nil && p.applied != nil {
 		p.applied.locateFindings(&checked)
 	}
 	return checked
+}
+
+// addProblems adds findings that no render has made to an entry, and to its comparison.
+func addProblems(checked *report.Checked, problems diag.List) {
+	checked.Diagnostics, checked.OK = append(checked.Diagnostics, problems...), checked.OK && !problems.Failed()
+	if upgrade := checked.Upgrade; upgrade != nil {
+		upgrade.Diagnostics, upgrade.OK = append(upgrade.Diagnostics, problems...), upgrade.OK && !problems.Failed()
+	}
 }
 
 // outcomeOf returns the zero value for no PatchSet.

@@ -33,9 +33,8 @@ func (c checker) addMoves(pair versions, checked *report.Checked) {
 		}
 	}
 	if len(moved) > 0 && len(stays) > 0 { // if none stays, the Kustomization does not build, and prunes nothing
-		cause := diag.Warnf(checked.Position, "what applies its result now moves, renames or drops %s", diag.Count(len(moved), "object"))
 		checked.Upgrade.Objects = append(checked.Upgrade.Objects, moved...)
-		checked.Diagnostics, checked.Upgrade.Diagnostics = append(checked.Diagnostics, cause), append(checked.Upgrade.Diagnostics, cause)
+		addProblems(checked, diag.List{diag.Warnf(checked.Position, "what applies its result now moves, renames or drops %s", diag.Count(len(moved), "object"))})
 	}
 }
 
