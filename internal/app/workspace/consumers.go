@@ -163,13 +163,16 @@ func (k *kustomization) deletesItsObjects() bool {
 	return policy != "Orphan"
 }
 
-// builtIn returns the objects that the Kustomizations of a cluster build from files.
+// builtIn returns the objects that the Kustomizations of a cluster build.
 func (g *graph) builtIn(name string) map[manifest.ID]bool {
 	built := map[manifest.ID]bool{}
 	for _, c := range g.clusters {
 		for _, k := range c.kustomizations {
+			if c.nameOf(&applied{by: k}) != name {
+				continue
+			}
 			for _, id := range k.built {
-				built[id] = built[id] || c.nameOf(&applied{by: k}) == name
+				built[id] = true
 			}
 		}
 	}

@@ -47,10 +47,11 @@ func (g *graph) placingOf(p *patchSet) (settings []string) {
 		return nil
 	}
 	for _, k := range g.clusterOf(p).consumers(p) {
+		if !k.spec().Get("prune").IsTrue() {
+			continue
+		}
 		for _, field := range []string{"targetNamespace", "namePrefix", "nameSuffix", "patches"} {
-			if k.spec().Get("prune").IsTrue() {
-				settings = append(settings, k.spec().Get(field).Fingerprint())
-			}
+			settings = append(settings, k.spec().Get(field).Fingerprint())
 		}
 	}
 	return settings
