@@ -68,3 +68,14 @@ func TestAnotherGeneratorIsPartlyChecked(t *testing.T) {
 	assertLines(t, facts, "part  set.yaml (ApplicationSet web): partly checked")
 	assert.True(t, facts.OK)
 }
+
+func TestAnotherDestinationNamespaceRemovesWhatWasThere(t *testing.T) {
+	r := newRepository(t, fixture.Files{
+		"web/claim.yaml":    "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}",
+		"web/patchset.yaml": fixture.PatchSet("web", "  path: claim.yaml\n"), "apps.yaml": application("one", "first", ""),
+	})
+	r.replace("apps.yaml", "namespace: first", "namespace: second")
+	facts := r.check("main")
+	assertLines(t, facts, "FAIL  [east] web/patchset.yaml (Application one): 0 added, 0 changed, 1 removed")
+	assert.Contains(t, text(facts), "DANGER: PersistentVolumeClaim/data in first is removed")
+}
