@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/fixture"
@@ -241,4 +242,33 @@ func TestACommitToAPatchDoesNotRunHelmAgain(t *testing.T) {
 
 func TestARoundNumberWithAnExponent(t *testing.T) {
 	checkCharts(t, map[string]chartCase{"": {data: `a: "{{ .Values.size }}"`, helm: "values: {size: 10000000}", says: "size: .*with an exponent"}})
+}
+
+func TestACommitToOneReleaseDoesNotTemplateTheOthers(t *testing.T) {
+	dir, cache := chartCase{data: "a: '{{ .Values.replicaCount }}'"}.write(t), load.NewCache(1<<20)
+	helmRelease := func(name, count string) string {
+		return "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: " + name + ", namespace: " + name + "}\n" +
+			"spec: {chart: {spec: {chart: chart, sourceRef: {kind: HelmRepository, name: charts}}}, values: {replicaCount: " + count + "}}\n"
+	}
+	objects := func(count string) (installed []*manifest.Object) {
+		commit := fixture.Files{
+			"releases.yaml": fixture.Stream(helmRelease("same", "2"), helmRelease("changed", count)),
+			"patchset.yaml": fixture.PatchSet("case", "  path: releases.yaml\n  helmReleases: {name: .*}\n  patches: [{target: {name: a}, patch: 'data: {b: c}'}]\n"),
+		}.Write(t)
+		read, err := project.Read(tree.Local(commit).Child("patchset.yaml"))
+		require.NoError(t, err)
+		request := (&project.Sources{Project: read, Dirs: project.Dirs{"charts": dir}}).Request()
+		request.Cache = cache
+		result, err := pipeline.Run(t.Context(), request)
+		require.NoError(t, err)
+		require.NoError(t, result.Diagnostics.Err())
+		require.Len(t, result.PostRenderers, 2)
+		for _, renderer := range result.PostRenderers {
+			installed = append(installed, renderer.Install.Objects[0])
+		}
+		return installed
+	}
+	before, after := objects("3"), objects("4")
+	assert.Same(t, before[0], after[0])
+	assert.Contains(t, after[1].Text(), "a: '4'")
 }
