@@ -33,12 +33,10 @@ type generated struct {
 // generatorOf returns the ArtifactGenerator that gives an ExternalArtifact, and that artifact's entry.
 func (c *cluster) generatorOf(key source.Key, k *kustomization) (generator *manifest.Object, artifact *node.Node) {
 	entryIn := func(object *manifest.Object) *node.Node {
-		entries := object.Header().Get("spec", "artifacts").Elements()
-		i := slices.IndexFunc(entries, func(entry *node.Node) bool { return entry.Get("name").Value() == key.Name })
-		if key.Kind != "ExternalArtifact" || !project.IsArtifactGenerator(object.ID) || i < 0 || object.Namespace != key.Namespace && object.Namespace != "" {
+		if key.Kind != "ExternalArtifact" || !project.IsArtifactGenerator(object.ID) || object.Namespace != key.Namespace && object.Namespace != "" {
 			return nil
 		}
-		return entries[i]
+		return object.Header().Get("spec", "artifacts").ItemWith("name", key.Name)
 	}
 	for _, object := range c.objects {
 		if entry := entryIn(object.Object); entry != nil && object.err == nil {

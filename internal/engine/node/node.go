@@ -196,6 +196,16 @@ func (n *Node) Get(names ...string) *Node {
 	return n
 }
 
+// ItemWith returns the first item of a list whose field has a value, or nil.
+func (n *Node) ItemWith(field, value string) *Node {
+	for _, item := range n.Elements() {
+		if item.Get(field).Value() == value {
+			return item
+		}
+	}
+	return nil
+}
+
 // Comments returns the comments above and beside the entry.
 func (f Field) Comments() []string {
 	key, value := f.Key.comments(), f.Value.comments()
