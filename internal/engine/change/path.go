@@ -96,7 +96,8 @@ func (p Path) Find(value *node.Node) *node.Node {
 // names reports whether an item is a flag or value of the step's name, or has its keys.
 func (s Step) names(item *node.Node) bool {
 	if item.IsScalar() {
-		return item.Value() == s.Name || strings.HasPrefix(item.Value(), s.Name+"=")
+		rest, found := strings.CutPrefix(item.Value(), s.Name)
+		return found && (rest == "" || rest[0] == '=' || rest[0] == ' ' && strings.HasPrefix(s.Name, "-"))
 	}
 	for i, pair := range strings.Split(s.Name, ",") {
 		key, want, _ := strings.Cut(pair, "=")

@@ -16,12 +16,12 @@ type flag struct {
 
 func flagsOf(items []*node.Node) (flags []flag) {
 	for i, item := range items {
-		name, _, hasValue := strings.Cut(item.Value(), "=")
+		name, separator, _ := merge.SplitFlag(item.Value())
 		if !item.Is(node.String) || !strings.HasPrefix(name, "-") {
 			continue
 		}
 		found := flag{name, []string{item.Text}}
-		if !hasValue && i+1 < len(items) && !strings.HasPrefix(items[i+1].Value(), "-") {
+		if separator == "" && i+1 < len(items) && !strings.HasPrefix(items[i+1].Value(), "-") {
 			found.words = append(found.words, items[i+1].Value())
 		}
 		flags = append(flags, found)
@@ -66,7 +66,7 @@ func flagItems(have, want []*node.Node) (items []*node.Node) {
 
 func changedGates(have, want string) string {
 	gates := func(word string) []string {
-		_, value, _ := strings.Cut(word, "=")
+		_, _, value := merge.SplitFlag(word)
 		return strings.Split(value, ",")
 	}
 	return strings.Join(slices.DeleteFunc(gates(want), func(gate string) bool { return slices.Contains(gates(have), gate) }), ",")

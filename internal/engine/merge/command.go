@@ -1,37 +1,133 @@
 package merge
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
-// A container's command line is its command followed by its args. A patch of one can miss because of the other.
+// A container's command line is its command followed by its args. A flags patch of either list applies to the whole line.
 
-var (
-	shells         = []string{"sh", "ash", "bash", "dash"}
-	scriptOption   = regexp.MustCompile(`^-[a-z]*c[a-z]*$`)
-	readsArguments = regexp.MustCompile(`\$\{?[@*0-9]`)
-)
+// word is an item of a command line, and the field whose list has it.
+type word struct {
+	*node.Node
+	field string
+}
 
-// checkFlagArrives reports a flag that the program would not get, or would still get after a delete.
-func (m *Merger) checkFlagArrives(words []*node.Node, flag flagPatch, at site) {
-	at.line = flag.item.Line()
-	switch {
-	case len(flag.written) == 0 && !m.IfAbsent && slices.Contains(flagNames(at.command.Elements()), flag.name):
-		m.fail(at, "the container has %s in its command, where it would stay", flag.name).Hint = "delete it under command instead of args"
-	case len(flag.written) > 0 && endsWithScript(slices.Concat(at.command.Elements(), words)):
-		m.fail(at, "the container runs a shell script that reads no arguments, so %s would not reach its program", flag.name).
-			Hint = "replace the script with a JSON patch, or leave the container out with containers.excludeNames"
+func wordsOf(items []*node.Node, field string) []word {
+	words := make([]word, len(items))
+	for i, item := range items {
+		words[i] = word{item, field}
+	}
+	return words
+}
+
+func itemsOf(words []word, field string) (items []*node.Node) {
+	for _, each := range words {
+		if each.field == field {
+			items = append(items, each.Node)
+		}
+	}
+	return items
+}
+
+func isCommandLine(field node.Field) bool { return field.Name == "command" || field.Name == "args" }
+
+// applyPendingFlags applies the flags of the patch's command and args, once all else in both is merged. Deletes come
+// first, so that a patch can move a flag from one list to the other.
+func (f *fieldMerge) applyPendingFlags() {
+	flags, mark := f.pendingFlags, len(f.Searches)
+	f.pendingFlags = nil
+	slices.SortStableFunc(flags, func(a, b flagPatch) int { return cmp.Compare(min(len(a.written), 1), min(len(b.written), 1)) })
+	command, args := f.editor.Field("command").Value, f.editor.Field("args").Value
+	if f.at.place.Role == schema.Container && len(command.Elements()) == 0 {
+		// A command of flags alone would replace the image's entrypoint.
+		for i := range flags {
+			flags[i].list.path = f.at.path.Field("args")
+		}
+	}
+	line := f.applyFlags(slices.Concat(wordsOf(command.Elements(), "command"), wordsOf(args.Elements(), "args")), flags)
+	for _, name := range []string{"command", "args"} {
+		list, items := f.editor.Field(name).Value, itemsOf(line, name)
+		switch key := cmp.Or(f.patch.Field(name).Key, node.NewString(name).At(flags[0].list.line)); {
+		case slices.Equal(items, list.Elements()):
+		case list.Absent():
+			f.forgetDeletes(mark)
+			f.editor.Set(node.Field{Name: name, Key: key.InPlaceOf(nil), Value: list.WithItems(items).At(key.Line())})
+		default:
+			f.editor.Set(node.Field{Name: name, Value: list.WithItems(items)})
+		}
 	}
 }
 
-// endsWithScript is true for sh -c SCRIPT, unless the script reads the words after it.
-func endsWithScript(words []*node.Node) bool {
-	last := len(words) - 1
-	return last >= 2 && slices.Contains(shells, path.Base(words[0].Value())) && !isFlag(words[last].Value()) &&
-		slices.ContainsFunc(words[1:last], func(word *node.Node) bool { return scriptOption.MatchString(word.Value()) }) &&
-		!slices.ContainsFunc(words, func(word *node.Node) bool { return readsArguments.MatchString(word.Value()) })
+var (
+	inits          = []string{"tini", "tini-static", "dumb-init"}
+	shells         = []string{"sh", "ash", "bash", "dash"}
+	readsArguments = regexp.MustCompile(`\$\{?[@*1-9]`)
+	// passesZero matches "$0" "$@", by which a script takes $0 for its first argument.
+	passesZero = regexp.MustCompile(`\$\{?0\}?"? +"?\$\{?[@*]`)
+)
+
+// arguments is the part of a command line in which its program looks for flags.
+type arguments struct {
+	start, end int
+	// script is set if a shell runs one with -c. lacksZero is true if the shell would take a new word for $0.
+	script    *node.Node
+	lacksZero bool
+}
+
+// findArguments passes over the words of an init process and of a shell, and stops at a bare "--". For a flag under
+// args, it also passes over a "--" in command, since any wrapper may end with one.
+func findArguments(line []word, field string) (found arguments) {
+	dashesFrom := func(i int) int {
+		for i < len(line) && line[i].Value() != "--" {
+			i++
+		}
+		return i
+	}
+	program := 0
+	if len(line) > 1 && slices.Contains(inits, path.Base(line[0].Value())) {
+		program = 1
+		if dashes := dashesFrom(1); dashes+1 < len(line) && strings.HasPrefix(line[1].Value(), "-") {
+			program = dashes + 1
+		}
+		found.start = program + 1
+	}
+	if script := program + scriptIndex(line[program:]); script > program {
+		found.script, found.start = line[script].Node, script+1
+		if !passesZero.MatchString(found.script.Value()) {
+			found.start, found.lacksZero = min(script+2, len(line)), script+1 == len(line)
+		}
+	}
+	found.end = dashesFrom(found.start)
+	for field == "args" && found.end < len(line) && line[found.end].field == "command" {
+		found.start, found.end = found.end+1, dashesFrom(found.end+1)
+	}
+	return found
+}
+
+// scriptIndex returns the position of SCRIPT in sh -c SCRIPT, and 0 for any other command.
+func scriptIndex(line []word) int {
+	if len(line) == 0 || !slices.Contains(shells, path.Base(line[0].Value())) {
+		return 0
+	}
+	runsScript := false
+	for i := 1; i < len(line); i++ {
+		switch option := line[i].Value(); {
+		case strings.HasPrefix(option, "--"):
+		case strings.HasPrefix(option, "-"):
+			runsScript = runsScript || strings.Contains(option, "c")
+			i += strings.Count(option, "o") // as in -o pipefail
+		case runsScript:
+			return i
+		default:
+			return 0
+		}
+	}
+	return 0
 }

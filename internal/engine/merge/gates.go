@@ -12,8 +12,11 @@ func (m *Merger) mergeGates(old []*node.Node, flag flagPatch, at site) []*node.N
 	var gates []string
 	like := flag.written[len(flag.written)-1]
 	for _, word := range old {
-		if text := word.Value(); text != flag.name {
-			gates, like = append(gates, splitGates(strings.TrimPrefix(text, flag.name+"="))...), word
+		switch name, separator, value := SplitFlag(word.Value()); {
+		case name != flag.name:
+			gates, like = append(gates, splitGates(word.Value())...), word
+		case separator != "":
+			gates, like = append(gates, splitGates(value)...), word
 		}
 	}
 	merged := slices.Clone(gates)

@@ -57,6 +57,7 @@ type fieldMerge struct {
 	editor      *node.Editor
 	// typoCandidates is set when it is first needed.
 	typoCandidates func() []string
+	pendingFlags   []flagPatch
 }
 
 func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
@@ -65,8 +66,11 @@ func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 	editor := base.Edit()
 	m.eachListDirective(editor, patch, deletePrefix, at, m.deleteValues)
 	fields := fieldMerge{Merger: m, base: base, patch: patch, at: at, editor: editor}
-	for _, field := range patch.Fields {
+	for i, field := range patch.Fields {
 		fields.apply(field)
+		if isCommandLine(field) && len(fields.pendingFlags) > 0 && !slices.ContainsFunc(patch.Fields[i+1:], isCommandLine) {
+			fields.applyPendingFlags()
+		}
 	}
 	m.eachListDirective(editor, patch, orderPrefix, at, m.setOrder)
 	m.removeDisplaced(editor, base, patch, at)
@@ -126,8 +130,8 @@ func (f *fieldMerge) siteOf(existing, field node.Field) site {
 		at.podUser = userOf(nil, f.base, f.patch)
 	case field.Name == "env":
 		at.envFrom = f.sibling("envFrom")
-	case field.Name == "args":
-		at.command = f.sibling("command")
+	case isCommandLine(field) && field.Value.Is(node.List):
+		at.pendingFlags = &f.pendingFlags
 	}
 	return at
 }

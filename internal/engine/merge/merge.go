@@ -64,8 +64,12 @@ type site struct {
 	comments []string
 	// keys are the fields that identify the list item here.
 	keys []string
-	// podUser is the runAsUser of the pod around a container, envFrom the list beside a container's env, and command that beside its args.
-	podUser, envFrom, command *node.Node
+	// podContext is the nearest securityContext around a container before the patch, and podUser the runAsUser that the patch gives its pod.
+	podContext, podUser *node.Node
+	// envFrom is the list beside a container's env.
+	envFrom *node.Node
+	// pendingFlags collects the flags for a command or args, which are applied to both together.
+	pendingFlags *[]flagPatch
 	// imported is the value that a new item of env would hide, if an edit starts from it.
 	imported *node.Node
 	// inNewMap is true if the parent map is being created, and inNewItem if an enclosing list item is.
@@ -90,7 +94,7 @@ func (s site) field(base, patch node.Field) site {
 
 func (s site) item(selector string, base, patch *node.Node) site {
 	s.place = s.place.Item(base, patch)
-	s.path, s.line, s.comments = s.path.Item(selector), patch.Line(), nil
+	s.path, s.line, s.comments, s.pendingFlags = s.path.Item(selector), patch.Line(), nil, nil
 	s.inNewItem = s.inNewItem || base == nil
 	return s
 }
@@ -155,7 +159,7 @@ func (m *Merger) overwrite(base, value *node.Node, at site) *node.Node {
 
 // build turns a part of the patch into a new value, with its directives resolved.
 func (m *Merger) build(patch *node.Node, at site) *node.Node {
-	at.muted, at.inNewItem, at.inNewMap = true, true, true
+	at.muted, at.inNewItem, at.inNewMap, at.pendingFlags = true, true, true, nil
 	var built *node.Node
 	switch patch.Kind {
 	case node.Map:

@@ -146,10 +146,10 @@ func typoCandidates(existing, named func() []string) func() []string {
 	})
 }
 
-// forgetDeletes drops the searches for items to delete made since mark. The patch has just created their list, so it
+// forgetDeletes drops the failed searches for items to delete made since mark. The patch has just created their list, so it
 // is no mistake that they are missing.
 func (m *Merger) forgetDeletes(mark int) {
-	kept := slices.DeleteFunc(m.Searches[mark:], func(search Search) bool { return search.Kind == ItemToDelete })
+	kept := slices.DeleteFunc(m.Searches[mark:], func(search Search) bool { return search.Kind == ItemToDelete && !search.Found })
 	m.Searches = m.Searches[:mark+len(kept)]
 }
 

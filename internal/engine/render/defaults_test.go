@@ -71,15 +71,53 @@ func TestACommaInBracesCutsNoValueInSilence(t *testing.T) {
 }
 
 func TestFlagsReachTheProgram(t *testing.T) {
-	const add, remove = "args: [{$patch: flags}, --v=4]", "[{$patch: flags}, {$patch: delete, flag: --a}]"
+	const inArgs, inCommand, remove = "args: [{$patch: flags}, --v=4]", "command: [{$patch: flags}, --v=4]", "[{$patch: flags}, {$patch: delete, flag: --a}]"
+	const passes, passesAll = `sh, -c, 'run "$@"'`, `sh, -c, 'run "$0" "$@"'`
+	gives := func(before, change, after string, settings ...string) rule {
+		return rule{input: app(before), spec: containerPatch("{"+change+"}", settings...), want: app(after)}
+	}
+	refused := func(before, change, why string) rule {
+		return rule{input: app(before), spec: containerPatch(change), says: says(why)}
+	}
 	check(t, map[string]rule{
-		"a script in args":             {input: app("command: [/bin/sh, -ec], args: [run]"), spec: containerPatch(add), says: says("shell script", "--v")},
-		"a script in command":          {input: app("command: [bash, -c, run]"), spec: containerPatch("command: [{$patch: flags}, --v=4]"), says: says("shell script")},
-		"a script that passes them on": {input: app(`command: [sh, -c, 'run "$@"', sh]`), spec: containerPatch(add), want: app(`command: [sh, -c, 'run "$@"', sh], args: [--v=4]`)},
-		"a script in a file":           {input: app("command: [sh, -e, run.sh]"), spec: containerPatch(add), want: app("command: [sh, -e, run.sh], args: [--v=4]")},
-		"a new command":                {input: app("command: [sh, -c, run]"), spec: containerPatch("{command: [{$patch: replace}, run], " + add + "}"), want: app("command: [run], args: [--v=4]")},
-		"a delete that misses":         {input: app("command: [run, --a], args: [--b]"), spec: containerPatch("args: " + remove), says: says("--a in its command")},
-		"a delete in both":             {input: app("command: [run, --a], args: [--a, --b]"), spec: containerPatch("{args: " + remove + ", command: " + remove + "}"), want: app("command: [run], args: [--b]")},
+		"a flag in command":     gives("command: [run, --v=1], args: [--b]", inArgs, "command: [run, --v=4], args: [--b]"),
+		"a flag in args":        gives("command: [run], args: [--v=1]", inCommand, "command: [run], args: [--v=4]"),
+		"a flag in both":        gives("command: [run, --v=1], args: [--v=2, --b]", inArgs, "command: [run, --v=4], args: [--b]"),
+		"ifAbsent sees command": gives("command: [run, --v=1]", inArgs, "command: [run, --v=1]", ifAbsent),
+		"gates in command":      gives("command: [run, --feature-gates=A=true]", "args: [{$patch: flags}, --feature-gates=B=true]", "command: [run, '--feature-gates=A=true,B=true']"),
+		"a value in args":       refused("command: [run, --v], args: ['1']", inArgs, "plain word"),
+		"a new command":         gives("command: [sh, -c, run, --v=1]", inArgs+", command: [{$patch: replace}, run]", "command: [run], args: [--v=4]"),
+		"a delete in command":   gives("command: [run, --a], args: [--b]", "args: "+remove, "command: [run], args: [--b]"),
+		"a delete in both":      gives("command: [run, --a], args: [--a, --b]", "args: "+remove+", command: "+remove, "command: [run], args: [--b]"),
+		"no command":            gives("args: [--b]", inCommand, "args: [--b, --v=4]"),
+		"no command line":       gives("", inCommand, "args: [--v=4]"),
+		"a move":                gives("command: [run, --a]", "args: [{$patch: flags}, --a], command: "+remove, "command: [run], args: [--a]"),
+
+		"a space in one word":  gives("args: [--v 1, --b]", "args: [{$patch: flags}, --v 4]", "args: [--v 4, --b]"),
+		"upstream's space":     gives("args: [--v 1, b]", inArgs, "args: [--v 4, b]"),
+		"upstream's equals":    gives("args: [--v=1]", "args: [{$patch: flags}, --v 4]", "args: [--v=4]"),
+		"flags as a value":     gives("args: [--extra, --v 1 --b 2]", inArgs, "args: [--extra, --v 1 --b 2, --v=4]"),
+		"a space in a value":   gives("args: [--v=a b]", "args: [{$patch: flags}, --v=c d]", "args: [--v=c d]"),
+		"gates after a space":  gives("args: [--feature-gates A=true]", "args: [{$patch: flags}, --feature-gates=B=true]", "args: ['--feature-gates A=true,B=true']"),
+		"a delete of one word": gives("args: [--a 1, --b]", "args: "+remove, "args: [--b]"),
+
+		"a script in args":        refused("command: [/bin/sh, -ec], args: [run]", inArgs, "shell script"),
+		"a script in command":     refused("command: [bash, -c, run]", inCommand, "shell script"),
+		"a script after options":  refused("command: [bash, -ceo, pipefail, --], args: ['cd $(dirname $0); run']", inArgs, "shell script"),
+		"a script under tini":     refused("command: [tini, --, sh, -c, run]", inArgs, "shell script"),
+		"a script in a file":      gives("command: [sh, -e, run.sh, -c, a]", inArgs, "command: [sh, -e, run.sh, -c, a], args: [--v=4]"),
+		"a script with its $0":    gives("command: ["+passes+", sh]", inArgs, "command: ["+passes+", sh], args: [--v=4]"),
+		"a script without a $0":   gives("command: ["+passes+"]", "args: [{$patch: flags}, --v=4, --b]", "command: ["+passes+"], args: [sh, --v=4, --b]"),
+		"a delete needs no $0":    {input: app("command: [" + passes + "]"), spec: containerPatch("args: " + remove), want: app("command: [" + passes + "]"), says: says("no effect")},
+		"dashes as $0":            gives("args: ["+passes+", --, --v=1]", inArgs, "args: ["+passes+", --, --v=4]"),
+		"a script that passes $0": gives("command: ["+passesAll+"]", inArgs, "command: ["+passesAll+"], args: [--v=4]"),
+
+		"tini":                   gives("command: [/sbin/tini, -g, --, run, --, a]", inCommand, "command: [/sbin/tini, -g, --, run, --v=4, --, a]"),
+		"dumb-init":              gives("command: [dumb-init], args: [--, run, --v=1]", inArgs, "command: [dumb-init], args: [--, run, --v=4]"),
+		"tini's own flag":        gives("command: [tini, -v, --, run]", "args: [{$patch: flags}, -v=4]", "command: [tini, -v, --, run], args: [-v=4]"),
+		"the program's dashes":   gives("args: [dumb-init, run, --, a]", inArgs, "args: [dumb-init, run, --v=4, --, a]"),
+		"the program is in args": gives("command: [tini, --], args: [run]", inCommand, "command: [tini, --], args: [run, --v=4]"),
+		"any wrapper in command": gives("command: [wrap, --v=1, --], args: [run, --v=2]", inArgs, "command: [wrap, --v=1, --], args: [run, --v=4]"),
 	})
 }
 
