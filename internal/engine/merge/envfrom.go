@@ -51,6 +51,9 @@ func (m *Merger) imported(name string, at site) *ImportedVariable {
 // withImportedValue prepares to add an item to env. It returns the site with the value that an edit starts
 // from, and false if the item is not to be added.
 func (m *Merger) withImportedValue(item *node.Node, at site) (site, bool) {
+	if variable := m.Defaults.Get("env").ItemWith("name", nameOf(item)); variable != nil && isEdit(item.Get("value")) {
+		return m.withInheritedValue(variable, at)
+	}
 	if at.envFrom == nil || !m.IfAbsent && !isEdit(item.Get("value")) {
 		return at, true
 	}

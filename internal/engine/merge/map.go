@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,6 +64,9 @@ type fieldMerge struct {
 func (m *Merger) mergeFields(base, patch *node.Node, at site) *node.Node {
 	mark := len(m.Searches)
 	at.inNewMap, at.inReplacement = base.Absent(), at.inReplacement || patch.Get(PatchDirective).Value() == string(Replace)
+	if at.place.Role != schema.Container {
+		at.podContext = cmp.Or(base.Get("securityContext"), at.podContext)
+	}
 	editor := base.Edit()
 	m.eachListDirective(editor, patch, deletePrefix, at, m.deleteValues)
 	fields := fieldMerge{Merger: m, base: base, patch: patch, at: at, editor: editor}
@@ -101,7 +105,7 @@ func (f *fieldMerge) apply(field node.Field) {
 		}
 	}
 	if f.IfAbsent && field.Name == "securityContext" {
-		field.Value = withoutConflictingNonRoot(f.base, f.patch, f.at.podUser)
+		field.Value = f.contextToFillIn(field.Value)
 	}
 	if field.Value == nil || isDirective(field.Name) || f.IfAbsent && !fillsAGap(f.base, field, f.at) {
 		return
@@ -127,7 +131,7 @@ func (f *fieldMerge) siteOf(existing, field node.Field) site {
 	case slices.Contains(f.at.keys, field.Name) && (f.at.inNewMap || node.Equal(existing.Value, field.Value)):
 		at.muted = true // the path names the key already
 	case at.place.Role == schema.ContainerList:
-		at.podUser = userOf(nil, f.base, f.patch)
+		at.podUser = userOf(f.patch)
 	case field.Name == "env":
 		at.envFrom = f.sibling("envFrom")
 	case isCommandLine(field) && field.Value.Is(node.List):

@@ -32,6 +32,8 @@ type Options struct {
 	ProjectRules []*Rule
 	// ClaimTemplates are the object's volumeClaimTemplates, each of which gives its pods a volume.
 	ClaimTemplates []*node.Node
+	// Defaults are what the container that is being patched inherits, such as a Tekton Task's stepTemplate.
+	Defaults *node.Node
 	// FindEnvSources returns the ConfigMaps or Secrets of the input that an envFrom entry may refer to. It may be nil.
 	FindEnvSources func(reference manifest.ID) []*manifest.Object
 }
@@ -106,7 +108,12 @@ func isValuesKey(step change.Step) bool {
 // Merge returns the value at a site with the patch applied: the same pointer if nothing changes, and nil
 // if the patch deletes it.
 func (m *Merger) Merge(base workload.Site, patch *node.Node) *node.Node {
-	at := site{place: base.Place, path: base.Path, line: patch.Line(), podUser: userOf(nil, base.PodSpec)}
+	at := site{place: base.Place, path: base.Path, line: patch.Line(), podContext: base.PodContext}
+	if m.IfAbsent {
+		if patch = withoutInherited(patch, base.Value, m.Defaults); patch == nil {
+			return base.Value
+		}
+	}
 	if base.Operator != nil {
 		return m.mergeOperatorPod(base, patch, at)
 	}

@@ -263,6 +263,55 @@ func TestIfAbsentLeavesRootContainersRunnable(t *testing.T) {
 	})
 }
 
+func TestIfAbsentKeepsWhatAContainerInherits(t *testing.T) {
+	context := func(fields string) string { return "securityContext: {" + fields + "}" }
+	with := func(ofPod, ofContainer string) string {
+		return pod("containers: [{name: app, image: i, " + ofContainer + "}], " + context(ofPod))
+	}
+	leaves := func(input, spec string) rule { return rule{input: input, spec: spec, want: input} }
+	own, user := context("runAsUser: 1"), context("runAsUser: 2")
+	sidecar := "{name: b, image: i, " + user + "}"
+	check(t, map[string]rule{
+		"a user":               leaves(with("runAsUser: 1", ""), containerPatch(user, ifAbsent)),
+		"in an ordinary patch": leaves(with("runAsUser: 1", ""), patchApp(user, ifAbsent)),
+		"a profile":            leaves(with("seccompProfile: {type: Unconfined}", ""), containerPatch(context("seccompProfile: {type: RuntimeDefault}"), ifAbsent)),
+		"root stays runnable":  leaves(with("runAsUser: 0", ""), containerPatch(context("runAsUser: 2, runAsNonRoot: true"), ifAbsent)),
+		"an operator's Pod":    leaves(prometheus(own), containerPatch(user, ifAbsent)),
+		"a workflow":           leaves(pot(own+", templates: [{container: {image: i}}]"), containerPatch(user, ifAbsent)),
+		"the rest is filled in": {
+			input: with("runAsUser: 1", ""), spec: containerPatch(context("runAsUser: 2, runAsGroup: 2"), ifAbsent), want: with("runAsUser: 1", context("runAsGroup: 2")),
+		},
+		"a new container keeps its own": {
+			input: with("runAsUser: 1", ""), spec: podPatch("containers: ["+sidecar+"]", ifAbsent), want: pod("containers: [{name: app, image: i}, " + sidecar + "], " + own),
+		},
+		"one patch fills both": {
+			input: app(""), spec: podPatch(own+", containers: [{name: app, "+user+"}]", ifAbsent), want: with("runAsUser: 1", user),
+		},
+	})
+}
+
+func TestContainersWithDefaultsInTheirResource(t *testing.T) {
+	const addition, list = "env: [{name: LIST, value: {$patch: edit, add: [b]}}]", "env: [{name: LIST, value: a}]"
+	task := func(template, step string) string {
+		return pot("stepTemplate: {" + template + "}, steps: [{name: s, image: i, " + step + "}]")
+	}
+	override := func(container string) string {
+		return pot("resources: {limits: {memory: 4Gi}}, override: {spec: {containers: [{" + container + "}]}}")
+	}
+	limits := containerPatch("resources: {limits: {memory: 1Gi, cpu: 1}}", ifAbsent)
+	check(t, map[string]rule{
+		"an edit starts from the template": {input: task(list, ""), spec: containerPatch(addition), want: task(list, "env: [{name: LIST, value: 'a,b'}]")},
+		"the step's own value wins":        {input: task(list, "env: [{name: LIST, value: z}]"), spec: containerPatch(addition), want: task(list, "env: [{name: LIST, value: 'z,b'}]")},
+		"no text in the template":          {input: task("env: [{name: LIST, valueFrom: {fieldRef: {fieldPath: a}}}]", ""), spec: containerPatch(addition), says: says("inherits", "valueFrom")},
+		"ifAbsent leaves a variable":       {input: task(list, ""), spec: containerPatch("env: [{name: LIST, value: z}, {name: NEW}]", ifAbsent), want: task(list, "env: [{name: NEW}]")},
+		"an empty list gives nothing":      {input: task("env: []", ""), spec: containerPatch(list, ifAbsent), want: task("env: []", list)},
+		"ifAbsent leaves a field":          {input: task("workingDir: /a", ""), spec: containerPatch("workingDir: /b", ifAbsent), want: task("workingDir: /a", "")},
+		"a plain patch overrides":          {input: task("workingDir: /a", ""), spec: containerPatch("workingDir: /b"), want: task("workingDir: /a", "workingDir: /b")},
+		"an operator's container":          {input: override("name: pot"), spec: limits, want: override("name: pot, resources: {limits: {cpu: 1}}")},
+		"a sidecar inherits nothing":       {input: override("name: reloader"), spec: limits, want: override("name: reloader, resources: {limits: {memory: 1Gi, cpu: 1}}")},
+	})
+}
+
 func TestKeysWithoutAValue(t *testing.T) {
 	check(t, map[string]rule{
 		"in a custom resource": {input: pot(""), spec: patchSpec("a: b,c"), says: says(`"c"`, "quotes")},

@@ -50,6 +50,7 @@ func (m merging) containers(root workload.Site, selector v1alpha1.ContainerSelec
 			m.found.skipped = append(m.found.skipped, skippedContainer{container.Name(), container.Field, container.Value.Get("image").Value()})
 			return container.Value
 		}
+		m.merger.Defaults = root.DefaultsOf(container)
 		return m.at(container, keeping(m.fragment, container.Value, false, "name"))
 	})
 }

@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -23,8 +24,8 @@ type Site struct {
 	Index int
 	// Template is the pod template around a container, or nil.
 	Template *node.Node
-	// PodSpec is the map that holds a container's list, or nil. A custom resource may have one without a template.
-	PodSpec *node.Node
+	// PodContext is the nearest securityContext around a container, or nil. A custom resource may have one without a template.
+	PodContext *node.Node
 	// Operator is set for a pod template or container that was assembled from the fields of a custom resource. Its
 	// value is then not in the object: PodPath is its path in the assembled template, and PathTo finds its fields.
 	Operator *OperatorPod
@@ -49,14 +50,10 @@ func Open(object *manifest.Object, catalog *schema.Catalog, usage *limit.Usage) 
 func (s Site) Child(name string) Site { return s.child(s.Value.Field(name).Value, name) }
 
 func (s Site) child(value *node.Node, name string) Site {
-	child := Site{
+	return Site{
 		Value: value, Place: s.Place.Field(name, value), Path: s.Path.Field(name), Field: name,
-		Template: s.Template, PodSpec: s.PodSpec, operatorPaths: s.operatorPaths,
+		Template: s.Template, PodContext: s.PodContext, operatorPaths: s.operatorPaths,
 	}
-	if child.Place.Role == schema.ContainerList {
-		child.PodSpec = s.Value
-	}
-	return child
 }
 
 // Item returns the site of an item of a list.
@@ -91,6 +88,7 @@ func (s Site) editWritten(role schema.Role, edit func(Site) *node.Node) *node.No
 	case s.Value.Is(node.List):
 		return s.editItems(role, edit)
 	}
+	s.PodContext = cmp.Or(s.Value.Get("securityContext"), s.PodContext)
 	editor := s.Value.Edit()
 	for _, field := range s.Value.Entries() {
 		if !field.Value.IsScalar() {
