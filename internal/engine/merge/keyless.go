@@ -1,12 +1,14 @@
 package merge
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/schema"
 )
 
 // addKeyless appends or prepends to a list without keys. The items are added as one run, since a list may be
@@ -17,6 +19,9 @@ func (m *Merger) addKeyless(base []*node.Node, patch listPatch, strategy Strateg
 		if m.plainKeylessItem(item, at) {
 			built = append(built, m.build(item, at.item(m.label(item, at), nil, item)))
 		}
+	}
+	if strategy == Append && !patch.always && at.path.Last().Name == "tolerations" && at.place.List().Native {
+		base, built = m.updateTolerations(base, built, at)
 	}
 	added := built
 	switch {
@@ -40,6 +45,28 @@ func (m *Merger) addKeyless(base []*node.Node, patch listPatch, strategy Strateg
 		return slices.Concat(added, base)
 	}
 	return slices.Concat(base, added)
+}
+
+// updateTolerations gives the list's tolerations the tolerationSeconds of the patch's for the same taint, and returns
+// the patch's other items. Kubernetes uses the first toleration that fits a taint, so a second would have no effect.
+func (m *Merger) updateTolerations(base, items []*node.Node, at site) (updated, others []*node.Node) {
+	const seconds = "tolerationSeconds"
+	taint := func(item *node.Node) [4]string {
+		return [...]string{item.Get("key").Value(), cmp.Or(item.Get("operator").Value(), "Equal"), item.Get("value").Value(), item.Get("effect").Value()}
+	}
+	updated = slices.Clone(base)
+	for _, item := range items {
+		i := slices.IndexFunc(base, func(old *node.Node) bool { return old.Is(node.Map) && taint(old) == taint(item) })
+		if i < 0 || node.Equal(base[i].Get(seconds), item.Get(seconds)) {
+			others = append(others, item)
+			continue
+		}
+		selector := at.place.Selector(base[i], schema.Keys{Names: []string{"key", "value", "effect"}})
+		fieldAt := at.item(cmp.Or(selector, strconv.Itoa(i)), base[i], item)
+		fieldAt.path = fieldAt.path.Field(seconds)
+		updated[i] = updated[i].With(seconds, m.set(updated[i].Get(seconds), item.Get(seconds), fieldAt))
+	}
+	return updated, others
 }
 
 // plainKeylessItem refuses $patch: replace on an item of a list without keys, since nothing says which item to

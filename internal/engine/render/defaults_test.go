@@ -166,6 +166,25 @@ func TestMapsAreAddedAsOneRun(t *testing.T) {
 	})
 }
 
+func TestATolerationChangesItsSeconds(t *testing.T) {
+	const forever = "{key: a, effect: NoExecute}"
+	lasting := func(seconds string) string { return "{key: a, effect: NoExecute, tolerationSeconds: " + seconds + "}" }
+	list := func(items string) string { return "tolerations: [" + items + "]" }
+	changes := func(before, item, after string) rule {
+		const containers = "containers: [{name: app, image: i}], "
+		return rule{input: pod(containers + list(before)), spec: podPatch(list(item)), want: pod(containers + list(after))}
+	}
+	check(t, map[string]rule{
+		"longer":               changes(lasting("60")+", {key: b}", lasting("600")+", {key: c}", lasting("600")+", {key: b}, {key: c}"),
+		"for ever":             changes(lasting("60"), forever, forever),
+		"no longer for ever":   changes(forever, lasting("60"), lasting("60")),
+		"the default operator": changes(lasting("60"), "{key: a, operator: Equal, effect: NoExecute}", forever),
+		"another effect":       changes("{key: a, effect: NoSchedule}", lasting("60"), "{key: a, effect: NoSchedule}, "+lasting("60")),
+		"in a custom resource": {input: pot(list(lasting("60"))), spec: patchSpec(list(lasting("600"))), want: pot(list(lasting("600")))},
+		"in an operator's Pod": {input: prometheus(list(lasting("60"))), spec: podPatch(list(lasting("600"))), want: prometheus(list(lasting("600")))},
+	})
+}
+
 func TestPodsKeepTheirVolumes(t *testing.T) {
 	with := func(volume string) string {
 		return pod("containers: [{name: app, image: i}], volumes: [{name: a, " + volume + "}]")
