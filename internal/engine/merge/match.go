@@ -86,14 +86,20 @@ func (m *matcher) hasKey(item *node.Node) bool {
 }
 
 // find returns the items that agree with the patch's item on each key that it states or that has a
-// default. Ties count only if the list, or the patch, has several items that agree without them.
+// default. Ties count if the list, or the patch, has several items that agree without them.
 func (m *matcher) find(item *node.Node) []*entry {
 	first, _ := m.firstKey(item)
 	matches := m.agreeing(m.byKey[first], item, m.keys.Names)
-	if len(matches) > 1 || m.inPatch[first] > 1 {
+	if len(matches) > 1 || m.inPatch[first] > 1 || namesOneConstraint(item) {
 		return m.agreeing(matches, item, m.keys.Ties)
 	}
 	return matches
+}
+
+// namesOneConstraint is true for a topology spread constraint whose whenUnsatisfiable says which one it is: a Pod may
+// have a hard and a soft one for a key. An item without maxSkew cannot be a new one, and so changes that field.
+func namesOneConstraint(item *node.Node) bool {
+	return item.Get("whenUnsatisfiable") != nil && (item.Get("maxSkew") != nil || item.Get(PatchDirective).Value() == Delete)
 }
 
 // similar returns an existing item that differs from the patch's only in keys that the patch left out.

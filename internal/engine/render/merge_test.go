@@ -134,6 +134,21 @@ func TestLists(t *testing.T) {
 	})
 }
 
+func TestSpreadConstraints(t *testing.T) {
+	const hard, soft = "{topologyKey: k, whenUnsatisfiable: DoNotSchedule, maxSkew: 1}", "{topologyKey: k, whenUnsatisfiable: ScheduleAnyway, maxSkew: 1}"
+	list := func(items string) string { return "topologySpreadConstraints: [" + items + "]" }
+	gives := func(items, after string, texts ...string) rule {
+		return rule{input: pod(list(hard)), spec: patchSpec(list(items)), want: pod(list(after)), says: texts}
+	}
+	check(t, map[string]rule{
+		"a soft one joins a hard one": gives(soft, soft+", "+hard),
+		"a delete spares the other":   gives("{$patch: delete, topologyKey: k, whenUnsatisfiable: ScheduleAnyway}", hard, "no effect"),
+		"a part changes the only one": gives("{topologyKey: k, whenUnsatisfiable: ScheduleAnyway}", soft),
+		"so does one with $keys":      gives("{$patch: merge, $keys: [topologyKey]}, "+soft, soft),
+		"the key alone finds it":      gives("{topologyKey: k, maxSkew: 2}", "{topologyKey: k, whenUnsatisfiable: DoNotSchedule, maxSkew: 2}"),
+	})
+}
+
 func TestFlags(t *testing.T) {
 	flags := func(before, items, after string, texts ...string) rule {
 		r := rule{input: app("args: [" + before + "]"), spec: patchApp("args: [{$patch: flags}, " + items + "]"), says: texts}
