@@ -47,6 +47,9 @@ pod:
 - {spec: {initContainers: [{name: app, image: wait}]}}
 - {spec: {containers: [{name: helper, image: helper}]}}
 - {spec: {topologySpreadConstraints: [{topologyKey: rack, whenUnsatisfiable: ScheduleAnyway}]}}
+- {spec: {topologySpreadConstraints: [{topologyKey: zone, whenUnsatisfiable: ScheduleAnyway, maxSkew: 1}]}}
+- {spec: {topologySpreadConstraints: [{topologyKey: zone, whenUnsatisfiable: ScheduleAnyway, maxSkew: 1, minDomains: 2}]}}
+- {spec: {topologySpreadConstraints: [{topologyKey: zone, whenUnsatisfiable: DoNotSchedule, maxSkew: 1, minDomains: 0}]}}
 Deployment:
 - {spec: {strategy: {type: Recreate}}}
 - {spec: {strategy: {rollingUpdate: {maxSurge: 0}}}}

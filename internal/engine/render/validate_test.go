@@ -46,6 +46,10 @@ func TestBuiltInRules(t *testing.T) {
 		"in a Service too":                {input: service, spec: patchSpec("ports: [{name: http, port: 81}]"), says: says("port 80", "port 81")},
 		"a Service starts with a letter":  {input: service, spec: patch("metadata: {name: 1s}", "options: {allowNameChange: true}"), says: says("1s is not a valid name")},
 		"a toleration compares no number": {input: app(""), spec: patchSpec("tolerations: [{key: a, operator: Gt, value: '1'}]"), says: says("Gt is not allowed")},
-		"a host alias has an address":     {input: app(""), spec: patchSpec("hostAliases: [{ip: 999.999.1.1}]"), says: says("it must be an IP address")},
+		"minDomains needs a hard spread": {
+			input: app(""), spec: patchSpec("topologySpreadConstraints: [{topologyKey: k, whenUnsatisfiable: ScheduleAnyway, maxSkew: 1, minDomains: 2}]"),
+			says: says("minDomains may not be set"),
+		},
+		"a host alias has an address": {input: app(""), spec: patchSpec("hostAliases: [{ip: 999.999.1.1}]"), says: says("it must be an IP address")},
 	})
 }

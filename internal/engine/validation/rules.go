@@ -91,11 +91,14 @@ var rules = map[string][]rule{
 		when("operator", []string{"Exists"}, forbidden("with the operator Exists", "value")),
 		when("effect", []string{"", "NoSchedule", "PreferNoSchedule"}, forbidden("unless the effect is NoExecute", "tolerationSeconds")),
 	},
-	core + "TopologySpreadConstraint": {required("maxSkew"), atLeastOne("maxSkew")},
-	core + "NodeSelectorRequirement":  {valuesFitOperator, formatted(validation.IsQualifiedName, "key")},
-	core + "PreferredSchedulingTerm":  {required("weight"), between(1, 100, "weight")},
-	core + "WeightedPodAffinityTerm":  {required("weight"), between(1, 100, "weight")},
-	core + "HostAlias":                {formatted(ipAddress, "ip"), itemsFormatted(validation.IsDNS1123Subdomain, "hostnames", "host name")},
+	core + "TopologySpreadConstraint": {
+		required("maxSkew"), atLeastOne("maxSkew", "minDomains"),
+		when("whenUnsatisfiable", []string{"ScheduleAnyway"}, forbidden("unless whenUnsatisfiable is DoNotSchedule", "minDomains")),
+	},
+	core + "NodeSelectorRequirement": {valuesFitOperator, formatted(validation.IsQualifiedName, "key")},
+	core + "PreferredSchedulingTerm": {required("weight"), between(1, 100, "weight")},
+	core + "WeightedPodAffinityTerm": {required("weight"), between(1, 100, "weight")},
+	core + "HostAlias":               {formatted(ipAddress, "ip"), itemsFormatted(validation.IsDNS1123Subdomain, "hostnames", "host name")},
 
 	core + "ServiceSpec": {
 		distinctPortNames("port"), severalPortsHaveNames, portsFitType, labels("selector"), reachableFromOutside,
