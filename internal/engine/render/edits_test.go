@@ -94,6 +94,7 @@ func TestEditsOfDocuments(t *testing.T) {
 		"ifAbsent":             {input: holding("a: 1\n"), spec: editing("merge: {a: 2, b: 2}", ifAbsent), want: holding("a: 1\nb: 2\n")},
 		"list rules":           {input: holding("b: [1]\n"), spec: "listRules: [{path: data.a.b, strategy: append}], " + editing("merge: {b: [2]}"), want: holding("b: [1, 2]\n")},
 		"other text":           {input: holding("[a]\nb=1\n"), spec: editing("merge: {b: 2}"), says: says("not one YAML or JSON document", "with replace")},
+		"a template of JSON":   {input: holding("{\n  \"a\": \"b\",\n  \"mtu\": __MTU__\n}"), spec: editing("merge: {a: c}"), says: says("line 3", "with replace")},
 		"two documents":        {input: holding("a: 1\n---\nb: 1\n"), spec: editing("merge: {b: 2}"), says: says("line 3")},
 	})
 }

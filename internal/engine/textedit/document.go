@@ -3,6 +3,8 @@ package textedit
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -30,6 +32,9 @@ func ParseDocument(text string, usage *limit.Usage) (Document, error) {
 	name := "text.yaml"
 	if d.isJSON {
 		name = "text.json"
+	} else if startsAsJSON.MatchString(body) {
+		// It may read as YAML, but the application could not read the YAML that an edit would write.
+		return d, invalidJSON(body)
 	}
 	trees, problems := manifest.Trees(manifest.File{Name: name, Data: body}, usage)
 	switch {
@@ -49,6 +54,16 @@ func ParseDocument(text string, usage *limit.Usage) (Document, error) {
 	}
 	d.Root, d.Warnings = root.KeysAsSpelled(), problems
 	return d, nil
+}
+
+var startsAsJSON = regexp.MustCompile(`^[\s\[]*\{\s*"`)
+
+func invalidJSON(text string) error {
+	at := diag.Position{Line: 1}
+	if syntax, found := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); found {
+		at.Line += strings.Count(text[:syntax.Offset], "\n")
+	}
+	return diag.Errorf(at, "JSON has a comment, a word without quotes or another mistake")
 }
 
 // parseUnterminated reads a text without a final line break as the application will. manifest.Trees adds
