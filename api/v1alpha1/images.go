@@ -40,7 +40,7 @@ type Image struct {
 	// +optional
 	Digest string `json:"digest,omitempty"`
 
-	// Optional makes matching nothing, or changing nothing, neither an error nor a warning.
+	// Optional lets the entry match nothing, change nothing, or leave other uses of the image, without an error or a warning.
 	// +optional
 	Optional bool `json:"optional,omitempty"`
 }

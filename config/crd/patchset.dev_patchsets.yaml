@@ -561,8 +561,8 @@ spec:
                         old digest. It may be TAG@DIGEST.
                       type: string
                     optional:
-                      description: Optional makes matching nothing, or changing nothing,
-                        neither an error nor a warning.
+                      description: Optional lets the entry match nothing, change nothing,
+                        or leave other uses of the image, without an error or a warning.
                       type: boolean
                   required:
                   - name

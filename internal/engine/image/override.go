@@ -6,9 +6,14 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/change"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
 var (
@@ -58,8 +63,74 @@ func (o Override) Apply(image string) (string, bool) {
 	return parts.String(), true
 }
 
-// BaseName returns the last segment of the name, which every matching image contains.
-func (o Override) BaseName() string { return path.Base(o.match.Name) }
+// Edit is what an entry does to one object.
+type Edit struct {
+	Root    *node.Node
+	Changes []change.Change
+	// Left are the places that may still have the old image or its version.
+	Left []change.Path
+}
+
+// Edit applies the entry to an object.
+func (o Override) Edit(object manifest.ID, root workload.Site) Edit {
+	baseName := path.Base(o.match.Name)
+	concerns := func(text string) bool { return strings.Contains(text, baseName) }
+	if !root.Value.Any(func(value *node.Node) bool { return concerns(value.Text) }) {
+		return Edit{Root: root.Value}
+	}
+	var edit Edit
+	versions := workload.TextEditor{Concerns: func(string) bool { return !object.IsSecret() }, Replace: func(text workload.Text) (string, bool) {
+		version, known := o.versionAfter(text)
+		if !known {
+			edit.Left = append(edit.Left, text.Path)
+		}
+		return version, false
+	}}
+	root.Value = versions.Edit(root)
+	edit.Root, edit.Changes = Rewriter{Reach: InField, Concerns: concerns, Rewrite: func(use Use) (string, bool) { return o.Apply(use.Image) }}.Apply(object, root)
+	edit.Changes = append(edit.Changes, versions.Changes...)
+	root.Value = edit.Root
+	for _, use := range Uses(object, root, Anywhere) {
+		// A name without a tag may be only the start of an image, which a new tag does not concern.
+		now := Parse(use.Image)
+		if wanted, _ := o.Apply(use.Image); wanted != use.Image && (now.Name != use.Image || Parse(wanted).Name != now.Name) {
+			edit.Left = append(edit.Left, use.Path)
+		}
+	}
+	return edit
+}
+
+var versionNumber = regexp.MustCompile(`\d+(?:\.\d+)+`)
+
+// versionAfter returns what a string is once the image beside it is set. A version that repeats a number of the tag
+// follows it, since operators configure the program by that field. known is false if the right value cannot be told.
+func (o Override) versionAfter(text workload.Text) (version string, known bool) {
+	version = text.Value.Text
+	if text.IsItem() || text.Field != "version" && text.Field != "tag" {
+		return version, true
+	}
+	image := text.Owner.Value.Get("image").Value()
+	set, _ := o.Apply(image)
+	before, after := Parse(image), Parse(set)
+	if before.Name == image { // the operator may add the version to the image itself
+		return version, after.Name == set || version == ""
+	}
+	number := strings.TrimPrefix(version, "v")
+	old, now := versionNumber.FindAllString(before.Tag, -1), versionNumber.FindAllString(after.Tag, -1)
+	i, isSameBuild := slices.Index(old, number), path.Base(before.Name) == path.Base(after.Name)
+	switch {
+	case i < 0 && len(old) > 0 && len(now) > 0 && number == strings.TrimPrefix(before.Tag, "v") && after.Tag != before.Tag: // as in 1.2-rc.1
+		if !isSameBuild {
+			return version, false
+		}
+		return strings.TrimSuffix(version, number) + strings.TrimPrefix(after.Tag, "v"), true
+	case i < 0, len(now) == 0, slices.Contains(now, number):
+		return version, true
+	case len(now) != len(old), !isSameBuild: // another build may count otherwise
+		return version, false
+	}
+	return strings.TrimSuffix(version, number) + now[i], true
+}
 
 func fullName(name string) string {
 	full, _ := qualify(name)

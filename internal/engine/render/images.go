@@ -2,9 +2,12 @@ package render
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/image"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
@@ -17,13 +20,25 @@ func (r *renderer) everyObjectButCRDs() []int { return r.thatMayRunPods(r.index.
 func (r *renderer) overrideImages() {
 	for _, entry := range r.Images {
 		step := r.beginBuiltIn(entry.Name, entry.At)
-		rewriter := image.Rewriter{
-			Reach: image.InField, Concerns: func(text string) bool { return strings.Contains(text, entry.BaseName()) },
-			Rewrite: func(use image.Use) (string, bool) { return entry.Apply(use.Image) },
+		var left []string
+		for _, a := range editAllWith(r, step, step.At, r.everyObjectButCRDs(), func(a *attemptWith[[]change.Path], root workload.Site) *node.Node {
+			edit := entry.Edit(a.object.ID, root)
+			a.reached, a.changes, a.found = len(edit.Changes) > 0, edit.Changes, edit.Left
+			return edit.Root
+		}) {
+			for _, path := range a.found {
+				left = append(left, fmt.Sprintf("%s: %s", a.object, path))
+			}
 		}
-		r.editAll(step, step.At, r.everyObjectButCRDs(), func(a *attempt, root workload.Site) *node.Node { return a.rewrite(rewriter, root) })
+		if left = slices.Compact(left); len(left) > 0 && !entry.Optional && step.Matched > 0 {
+			r.report(diag.Warnf(step.At, "the old image or its version stays in %s", diag.Count(len(left), "place")).About(step.Step).
+				WithHint("change them with a patch; if they are meant, set optional: true\n%s", strings.Join(left, "\n")))
+		}
 		switch {
 		case entry.Optional || r.stopped:
+		case step.Matched == 0 && len(left) > 0:
+			r.report(diag.Errorf(step.At, "no image field has %s, though other text names it", entry.Wanted).About(step.Step).
+				WithHint("change these places with a patch, and a longer text with $patch: edit\n%s", strings.Join(left, "\n")))
 		case step.Matched == 0:
 			r.report(diag.Errorf(step.At, "no image is %s", entry.Wanted).About(step.Step).
 				WithHint("%s\n%s", r.imagesNear(entry.Wanted, image.InField), merge.MayBeAbsent))
@@ -32,12 +47,6 @@ func (r *renderer) overrideImages() {
 				WithHint("upstream may have caught up: delete the entry, or set optional: true"))
 		}
 	}
-}
-
-func (a *attempt) rewrite(rewriter image.Rewriter, root workload.Site) *node.Node {
-	edited, changes := rewriter.Apply(a.object.ID, root)
-	a.reached, a.changes = len(changes) > 0, changes
-	return edited
 }
 
 // imagesNear returns a hint that lists the current images, the most similar to the wanted one first.
@@ -63,12 +72,14 @@ func (r *renderer) mirrorImages() {
 	step, used := r.beginBuiltIn("imageMirrors", r.Mirrors[0].At), make([]bool, len(mirrors))
 	// The findings are the indexes of the mirrors that match one of the object's images.
 	for _, a := range editAllWith(r, step, step.At, r.everyObjectButCRDs(), func(a *attemptWith[[]int], root workload.Site) *node.Node {
-		return a.rewrite(image.Rewriter{Reach: image.Anywhere, Rewrite: func(use image.Use) (string, bool) {
+		edited, changes := image.Rewriter{Reach: image.Anywhere, Rewrite: func(use image.Use) (string, bool) {
 			mirrored, matching, err := image.Mirror(mirrors, use)
 			a.fail(err)
 			a.found = append(a.found, matching...)
 			return mirrored, len(matching) > 0
-		}}, root)
+		}}.Apply(a.object.ID, root)
+		a.reached, a.changes = len(changes) > 0, changes
+		return edited
 	}) {
 		for _, i := range a.found {
 			used[i] = true

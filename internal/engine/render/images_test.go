@@ -20,6 +20,9 @@ func TestImages(t *testing.T) {
 	sets := func(before, entry, after string) rule {
 		return rule{input: running(before), spec: "images: [" + entry + "]", want: running(after)}
 	}
+	beside := func(before, entry, after string) rule {
+		return rule{input: pot(before), spec: "images: [" + entry + "]", want: pot(after)}
+	}
 	refuses := func(entry, text string) rule {
 		return rule{input: running("a:1"), spec: "images: [" + entry + "]", says: says(text)}
 	}
@@ -34,6 +37,19 @@ func TestImages(t *testing.T) {
 			input: fixture.Stream(pod("volumes: [{name: v, image: {reference: 'a:1'}}]"), pot("x: {image: 'a:1', other: 'a:1'}")), spec: "images: [{name: a, newTag: '2'}]",
 			want: fixture.Stream(pod("volumes: [{name: v, image: {reference: 'a:2'}}]"), pot("x: {image: 'a:2', other: 'a:1'}")),
 		},
+		"a version follows": beside("a: {image: 'a:v1.2', version: '1.2'}, b: {image: 'a:1.2-slim', version: v1.2}, c: {image: 'b:1.2', version: '1.2'}", "{name: a, newTag: v1.3}",
+			"a: {image: 'a:v1.3', version: '1.3'}, b: {image: 'a:v1.3', version: v1.3}, c: {image: 'b:1.2', version: '1.2'}"),
+		"the second number of a tag": beside("image: 'a:0.4-db-3.9', version: '3.9'", "{name: a, newTag: 0.5-db-4.0}", "image: 'a:0.5-db-4.0', version: '4.0'"),
+		"a version with a suffix":    beside("image: 'a:v1.2-rc.1', version: 1.2-rc.1", "{name: a, newTag: v1.3-rc.2}", "image: 'a:v1.3-rc.2', version: 1.3-rc.2"),
+		"an unrelated version":       beside("image: 'a:1.2', version: v1", "{name: a, newTag: '1.3'}", "image: 'a:1.3', version: v1"),
+		"a tag without a version":    beside("image: 'a:1.2', version: '1.2'", "{name: a, newTag: fix}", "image: 'a:fix', version: '1.2'"),
+		"another build's version": beside("image: 'a:1.2', version: '1.2'", "{name: a, newName: b, newTag: '7.0'}", "image: 'b:7.0', version: '1.2'").
+			saying("warning:", "Pot/kiln: spec.version"),
+		"a tag in its own field": beside("image: a, tag: v1", "{name: a, newTag: v2}", "image: 'a:v2', tag: v1").saying("Pot/kiln: spec.tag"),
+		"other uses": beside("image: 't/a:1', args: ['--helper-image=t/a:1', '--init-image=t/b:1'], baseImage: t/a", "{name: t/a, newTag: '2'}",
+			"image: 't/a:2', args: ['--helper-image=t/a:1', '--init-image=t/b:1'], baseImage: t/a").saying("in 1 place", "spec.args[--helper-image]"),
+		"only other uses":            {input: pot("args: ['--helper-image=t/a:1']"), spec: "images: [{name: t/a, newTag: '2'}]", says: says("no image field has t/a", "spec.args[--helper-image]", "$patch: edit")},
+		"other uses that are meant":  beside("image: 'a:1', helperImage: 'a:1'", "{name: a, newTag: '2', optional: true}", "image: 'a:2', helperImage: 'a:1'"),
 		"a tag narrows":              refuses("{name: 'a:2', newTag: '3'}", "the images there are: a:1"),
 		"a tag in newName":           refuses("{name: a, newName: 'b:2'}", "newTag"),
 		"nothing to set":             refuses("{name: a}", "needs one of"),
