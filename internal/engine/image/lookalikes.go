@@ -38,9 +38,12 @@ func mayBeRegistry(host string) bool {
 // (redis:6379/0) or a file on a web server.
 func isAddress(parts Reference) bool {
 	host, name, _ := strings.Cut(parts.Name, "/")
-	isFile := parts.Tag == "" && parts.Digest == "" &&
-		slices.Contains([]string{".gif", ".ico", ".img", ".iso", ".jpeg", ".jpg", ".png", ".qcow2", ".raw", ".svg", ".webp"}, path.Ext(name))
-	return !mayBeRegistry(host) || digits.MatchString(name) || isFile
+	return !mayBeRegistry(host) || digits.MatchString(name) || isFile(parts)
+}
+
+func isFile(parts Reference) bool {
+	return parts.Tag == "" && parts.Digest == "" &&
+		slices.Contains([]string{".gif", ".ico", ".img", ".iso", ".jpeg", ".jpg", ".png", ".qcow2", ".raw", ".svg", ".webp"}, path.Ext(parts.Name))
 }
 
 // isHostAndPort reports whether a short name with a tag is rather an address, as registry.example:5000 is.

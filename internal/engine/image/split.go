@@ -28,6 +28,9 @@ var (
 
 // splitAround returns the split image whose name the string is a part of, or nil.
 func splitAround(text workload.Text) *split {
+	if text.Field == "baseImage" {
+		return baseImage(text)
+	}
 	if text.IsItem() || text.Field != "registry" && text.Field != "repository" && text.Field != "image" || text.Owner.HoldsLabels() {
 		return nil
 	}
@@ -40,6 +43,17 @@ func splitAround(text workload.Text) *split {
 		return parts
 	}
 	return nil
+}
+
+// baseImage returns the image in a field to which an operator adds the version, as those of Prometheus and TiDB do.
+// A name without a slash is left out, since it may be that of a machine's disk.
+func baseImage(text workload.Text) *split {
+	name := text.Value.Text
+	isShort := !namesRegistry(name) && strings.Count(name, "/") == 1 && !isFile(Parse(name))
+	if reference.FindString(name) != name || Registry(name) == "" || !isShort && (!namesRegistry(name) || isAddress(Parse(name))) {
+		return nil
+	}
+	return &split{fields: []string{text.Field}, first: name, rest: versionIn(text.Owner.Value, Parse(name))}
 }
 
 func splitIn(owner *node.Node) *split {

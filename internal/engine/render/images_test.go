@@ -93,6 +93,11 @@ func TestImagesOfTheOutput(t *testing.T) {
 			"d: {repository: github.com/t/a, tag: v1}, labels: {registry: r.test, version: v1}"), ""},
 		"addresses": {running("args: ['https://r.test/a:1', 'oci://r.test/a:1', 'r.test:443', 'r.test/a:80/b', '10.0.0.0/8:80', 'conf.d/a:ro', --image=r.test:5000], " +
 			"env: [{name: IMAGE_PROXY_ADDR, value: r.test/a}, {name: IMAGE_CACHE, value: 'redis:6379/0'}, {name: LOGO_IMAGE, value: r.test/a.png}, {name: IMAGE, value: 'me:secret@host'}]"), ""},
+		"base images": {
+			pot("a: {baseImage: HUBt/a, version: v1}, b: {baseImage: HUBt/b}, c: {baseImage: REG/c, tag: '2', version: v1}, d: {baseImage: 'HUBt/d:3', version: v1}, " +
+				"e: {baseImage: ubuntu-24.04, version: v1}, f: {baseImage: disks/a.qcow2}, g: {baseImage: projects/p/images/a}"),
+			"r.test/c:2 t/a:v1 t/b t/d:3",
+		},
 		"labels and taints":  {running("args: ['r.test/gpu:NoSchedule', 'app.kubernetes.io/name:web', '--labels=r.test/team:blue']"), ""},
 		"patterns":           {pot("a: {image: '!*:latest'}, b: {image: 'r.test/*'}, c: {image: 'r.test/a:*'}, d: ['r.test/a:v1.*'], e: {image: 'r.test/a-*'}"), ""},
 		"prose and comments": {config("see r.test/a\ncannot pull the image: error:1\n  # image: r.test/a:1\n"), ""},
