@@ -2,6 +2,7 @@ package image
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/workload"
@@ -85,7 +86,7 @@ func (c candidate) image(end int) string {
 	const longest = 1024
 	word := c.text[c.start:end]
 	hasRegistry, hasTag := namesRegistry(word), strings.Index(word, ":") > 0
-	if !hasRegistry && (!hasTag || !c.isDeclaredImage()) {
+	if !hasRegistry && (!hasTag || !c.isDeclaredImage()) && !c.isContainersImage() {
 		return ""
 	}
 	found := reference.FindString(c.text[c.start:min(len(c.text), c.start+longest)])
@@ -104,7 +105,7 @@ func (c candidate) isImage(found string, hasRegistry bool) bool {
 	hasVersion := parts.Tag != "" || parts.Digest != ""
 	switch {
 	case !hasRegistry:
-		return hasVersion && !isHostAndPort(parts)
+		return hasVersion && !isHostAndPort(parts) || c.isContainersImage()
 	case isAddress(parts):
 		return false
 	case c.isDeclaredImage():
@@ -120,6 +121,28 @@ func (c candidate) isDeclaredImage() bool {
 	const lookBack = 128
 	before := c.text[max(0, c.start-lookBack):c.start]
 	return c.isOneValue && isImageName(c.setting) || strings.HasSuffix(before, transport) || isImageName(keyBefore(before))
+}
+
+// containerList matches a line that opens a list of containers, up to its end or to a field of one of them.
+var containerList = regexp.MustCompile(`(?:\bc|initC)ontainers"?:\s*(?:\[[^\]]*|#.*)?$`)
+
+// isContainersImage reports whether the word is a container's image in a manifest that the text holds, where a
+// bare name counts. It goes by indentation, since such a text is often a template that cannot be parsed.
+func (c candidate) isContainersImage() bool {
+	const lookBack, punctuation = 8192, " -{},\r"
+	before := c.text[max(0, c.start-lookBack):c.start]
+	if !isKeyCharacter(rune(c.text[c.start])) || !strings.HasSuffix(strings.TrimRight(before, ` "':`), "image") || keyBefore(before) != "image" {
+		return false
+	}
+	lines := strings.Split(before, "\n")
+	own := lines[len(lines)-1]
+	indent := len(own) - len(strings.TrimLeft(own, punctuation))
+	for _, line := range slices.Backward(lines) {
+		if rest := strings.TrimLeft(line, punctuation); rest != "" && rest[0] != '#' && len(line)-len(rest) < indent {
+			return containerList.MatchString(line) || containerList.MatchString(own)
+		}
+	}
+	return containerList.MatchString(own)
 }
 
 func isImageName(name string) bool {

@@ -93,6 +93,16 @@ func TestImagesOfTheOutput(t *testing.T) {
 			"d: {repository: github.com/t/a, tag: v1}, labels: {registry: r.test, version: v1}"), ""},
 		"addresses": {running("args: ['https://r.test/a:1', 'oci://r.test/a:1', 'r.test:443', 'r.test/a:80/b', '10.0.0.0/8:80', 'conf.d/a:ro', --image=r.test:5000], " +
 			"env: [{name: IMAGE_PROXY_ADDR, value: r.test/a}, {name: IMAGE_CACHE, value: 'redis:6379/0'}, {name: LOGO_IMAGE, value: r.test/a.png}, {name: IMAGE, value: 'me:secret@host'}]"), ""},
+		"a manifest in text": {
+			config("spec:\n  initContainers:\n  - image: \"HUBt/a\"\n  containers:\n  - name: b\n    args:\n    - x\n\n  # b\n    image: HUBt/b\n    vm:\n      image: ubuntu\n" +
+				"  - image: auto\n  - image: {{ .Image }}\n  machines:\n  - image: ami-123\n"),
+			"t/a t/b",
+		},
+		"a manifest in JSON": {
+			config("{\n  \"containers\": [\n    {\n      \"image\": \"HUBt/a\"\n    },\n    {\n      \"image\": \"HUBt/b\"\n    }\n  ]\n}\n" +
+				`{"containers":[{"name":"c","image":"HUBt/c"}],"image":"logo"}`),
+			"t/a t/b t/c",
+		},
 		"base images": {
 			pot("a: {baseImage: HUBt/a, version: v1}, b: {baseImage: HUBt/b}, c: {baseImage: REG/c, tag: '2', version: v1}, d: {baseImage: 'HUBt/d:3', version: v1}, " +
 				"e: {baseImage: ubuntu-24.04, version: v1}, f: {baseImage: disks/a.qcow2}, g: {baseImage: projects/p/images/a}"),
