@@ -102,7 +102,7 @@ func (r Rewriter) rewriteField(text workload.Text) (string, bool) {
 
 func (r Rewriter) rewriteOutsideContainers(text workload.Text) (string, bool) {
 	value := text.Value.Text
-	if isInformational(text) {
+	if isInformational(text) || isPushed(text) {
 		return value, false
 	}
 	if isImageVolume(text) {
@@ -145,4 +145,11 @@ func isImageVolume(text workload.Text) bool {
 // is pulled because of it.
 func isInformational(text workload.Text) bool {
 	return text.Path[0].Name == "status" || path.Base(text.Field) == "description" || text.Field == "kubectl.kubernetes.io/last-applied-configuration"
+}
+
+// isPushed reports whether the string is where a build puts its result: spec.build.output.image of Strimzi,
+// spec.output of Shipwright and OpenShift, or kaniko's --destination. A mirror takes no pushes.
+func isPushed(text workload.Text) bool {
+	inOutput := slices.Contains(text.Path[:len(text.Path)-1], change.Step{Name: "output"})
+	return inOutput && (text.Field == "image" || text.Owner.Field == "to") || text.Setting().Name == "--destination"
 }

@@ -93,6 +93,8 @@ func TestImagesOfTheOutput(t *testing.T) {
 			"d: {repository: github.com/t/a, tag: v1}, labels: {registry: r.test, version: v1}"), ""},
 		"addresses": {running("args: ['https://r.test/a:1', 'oci://r.test/a:1', 'r.test:443', 'r.test/a:80/b', '10.0.0.0/8:80', 'conf.d/a:ro', --image=r.test:5000], " +
 			"env: [{name: IMAGE_PROXY_ADDR, value: r.test/a}, {name: IMAGE_CACHE, value: 'redis:6379/0'}, {name: LOGO_IMAGE, value: r.test/a.png}, {name: IMAGE, value: 'me:secret@host'}]"), ""},
+		"what a build pushes": {pot("build: {output: {image: 'registry.example/a:1'}}, output: {to: {name: 'registry.example/b:1'}}, " +
+			"args: ['--destination=registry.example/c:1'], image: 'REG/d:1'"), "r.test/d:1"},
 		"a manifest in text": {
 			config("spec:\n  initContainers:\n  - image: \"HUBt/a\"\n  containers:\n  - name: b\n    args:\n    - x\n\n  # b\n    image: HUBt/b\n    vm:\n      image: ubuntu\n" +
 				"  - image: auto\n  - image: {{ .Image }}\n  machines:\n  - image: ami-123\n"),
