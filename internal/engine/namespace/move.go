@@ -34,6 +34,10 @@ type Move struct {
 	Request
 	// renamed is true if the Namespace object itself is renamed.
 	renamed bool
+	// fromIsStated is true if the user has named From, so that no other namespace can be meant.
+	fromIsStated bool
+	// assumed has the namespaces that bindings give for each ServiceAccount which has none in the input.
+	assumed map[string]candidates
 	moving  map[*manifest.Object]bool
 	// moves has an entry for each input object that a reference can name, which says whether it moves.
 	moves map[objectRef]bool
@@ -69,14 +73,16 @@ func isCertificate(object *manifest.Object) bool {
 // Plan decides what moves. The move is nil if the old namespace cannot be determined.
 func Plan(request Request, objects []*manifest.Object, catalog *schema.Catalog, usage *limit.Usage) (*Move, diag.List) {
 	members, err := inspect(request, objects, catalog, usage)
+	fromIsStated, assumed := request.From != "", assumedBySubjects(members)
 	if err == nil {
-		request.From, err = origin(request, members)
+		request.From, err = origin(request, members, assumed)
 	}
 	if err != nil {
 		return nil, diag.From(err, request.At)
 	}
 	m := &Move{
-		Request: request, moving: map[*manifest.Object]bool{}, moves: map[objectRef]bool{},
+		Request: request, fromIsStated: fromIsStated, assumed: assumed,
+		moving: map[*manifest.Object]bool{}, moves: map[objectRef]bool{},
 		movingNames: map[string]bool{}, stayingNames: map[string]bool{},
 	}
 	for _, each := range members {
@@ -156,13 +162,20 @@ func (m *Move) recordName(name string, moves bool) {
 	}
 }
 
+// mayMeanUnstated reports whether a reference may name an input object that states no namespace. Upstream often
+// writes a stand-in such as system in these references, so any namespace may, unless From is known to be the one.
+func (m *Move) mayMeanUnstated(to objectRef) bool {
+	isBoundInFrom := to.kind == "ServiceAccount" && m.assumed[to.name][m.From]
+	return to.namespace == m.From || !m.fromIsStated && !isBoundInFrom
+}
+
 // follows reports whether the object that a reference names moves. known is false if that is only a guess.
 func (m *Move) follows(to objectRef) (moves, known bool) {
 	if to == (objectRef{"Service", "default", "kubernetes"}) {
 		return false, true // the API server's own Service
 	}
 	moves, known = m.moves[to]
-	if !known {
+	if !known && m.mayMeanUnstated(to) {
 		moves, known = m.moves[objectRef{kind: to.kind, name: to.name}]
 	}
 	switch {

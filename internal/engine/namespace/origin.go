@@ -28,7 +28,7 @@ func (c candidates) names() []string {
 }
 
 // origin returns the namespace to move from. It is empty if the input names none at all.
-func origin(request Request, members []member) (string, error) {
+func origin(request Request, members []member, byAccount map[string]candidates) (string, error) {
 	defined, stated, all := candidates{}, candidates{}, candidates{}
 	for _, each := range members {
 		if isNamespace(each.Object) {
@@ -37,7 +37,11 @@ func origin(request Request, members []member) (string, error) {
 			stated.add(each.Namespace, !each.pinned)
 		}
 	}
-	assumed := assumedBySubjects(members)
+	assumed, hasNamesakes := candidates{}, false
+	for _, found := range byAccount {
+		maps.Copy(assumed, found)
+		hasNamesakes = hasNamesakes || len(found) > 1
+	}
 	for _, found := range []candidates{defined, stated, assumed} {
 		maps.Copy(all, found)
 	}
@@ -52,29 +56,31 @@ func origin(request Request, members []member) (string, error) {
 	if len(names) == 0 && slices.Contains(slices.Collect(maps.Values(stated)), true) {
 		names = stated.names()
 	}
+	// Of the subjects that share a name, only one can be the input's account, and from must say which.
+	if len(names) == 0 && (len(assumed) == 1 || hasNamesakes) {
+		names = assumed.names()
+	}
 	switch {
 	case request.From != "":
 		return request.From, nil
 	case len(names) > 1:
 		return "", diag.Errorf(request.At, "the input has several namespaces: %s", diag.Join(names)).WithHint("say which one moves with namespace.from")
-	case len(names) == 0 && len(assumed) == 1:
-		names = assumed.names()
 	}
 	return strings.Join(names, ""), nil
 }
 
-// assumedBySubjects returns the namespaces that bindings give for ServiceAccounts which have none in the input.
-func assumedBySubjects(members []member) candidates {
-	unstated, assumed := map[string]bool{}, candidates{}
+// assumedBySubjects returns the namespaces that bindings give for each ServiceAccount which has none in the input.
+func assumedBySubjects(members []member) map[string]candidates {
+	assumed := map[string]candidates{}
 	for _, each := range members {
 		if each.Group == "" && each.Kind == "ServiceAccount" && each.Namespace == "" {
-			unstated[each.Name] = true
+			assumed[each.Name] = candidates{}
 		}
 	}
 	for _, each := range members {
 		for _, subject := range each.root.Get("subjects").Elements() {
-			if subject.Get("kind").Value() == "ServiceAccount" && unstated[subject.Get("name").Value()] {
-				assumed.add(subject.Get("namespace").Value(), true)
+			if found := assumed[subject.Get("name").Value()]; found != nil && subject.Get("kind").Value() == "ServiceAccount" {
+				found.add(subject.Get("namespace").Value(), true)
 			}
 		}
 	}

@@ -39,6 +39,9 @@ func TestNamespaceMoves(t *testing.T) {
 	binding := func(subjects string) string {
 		return in("", rbacV1, "ClusterRoleBinding", "b", "subjects: ["+subjects+"]")
 	}
+	subject := func(namespace string) string {
+		return "{kind: ServiceAccount, name: a, namespace: " + namespace + "}, "
+	}
 	settings := func(data string) string { return in("NS", "v1", "ConfigMap", "c", "data: {"+data+"}") }
 	custom := func(spec string) string { return in("NS", "a.test/v1", "Pot", "p", "spec: {"+spec+"}") }
 	secret := func(namespace string) string {
@@ -103,6 +106,18 @@ func TestNamespaceMoves(t *testing.T) {
 			input: fixture.Stream(in("old", "v1", "ServiceAccount", "a", ""), in("old", rbacV1, "RoleBinding", "b", "subjects: [{kind: ServiceAccount, name: a}]")),
 			spec:  "namespace: {to: new, exclude: [{name: b}]}",
 			want:  fixture.Stream(in("new", "v1", "ServiceAccount", "a", ""), in("old", rbacV1, "RoleBinding", "b", "subjects: [{kind: ServiceAccount, name: a, namespace: new}]")),
+		},
+		"a stated from leaves a namesake elsewhere": {
+			input: fixture.Stream(in("", "v1", "ServiceAccount", "a", ""), in("old", "v1", "Pod", "p", ""), binding(subject("other"))), spec: "namespace: {to: new, from: old}",
+			want: fixture.Stream(in("new", "v1", "ServiceAccount", "a", ""), in("new", "v1", "Pod", "p", ""), binding(subject("other"))),
+		},
+		"so does a from in which the account is bound": {
+			input: fixture.Stream(in("", "v1", "ServiceAccount", "a", ""), in("old", "v1", "Pod", "p", ""), binding(subject("old")+subject("other"))), spec: "namespace: {to: new}",
+			want: fixture.Stream(in("new", "v1", "ServiceAccount", "a", ""), in("new", "v1", "Pod", "p", ""), binding(subject("new")+subject("other"))),
+		},
+		"namesakes without a from": {
+			input: fixture.Stream(in("", "v1", "ServiceAccount", "a", ""), binding(subject("old")+subject("other"))), spec: "namespace: {to: new}",
+			says: says("several namespaces: old, other", "namespace.from"),
 		},
 		"a from that nothing has": {input: in("old", "v1", "Pod", "a", ""), spec: "namespace: {to: new, from: odl}", says: says(`did you mean "old"?`)},
 		"a name that cannot be":   {input: pot(""), spec: "namespace: {to: New}", says: says("cannot name a namespace")},
