@@ -23,12 +23,12 @@ func (e *editing) reference(text workload.Text) (to objectRef, before, after str
 	owner, value := text.Owner, text.Value.Text
 	kind := owner.Value.Get("kind").Value()
 	switch {
+	case strings.HasPrefix(value, accountUser) && (text.IsItem() && text.Field == "users" || text.Field == "name" && owner.Field == "subjects" && kind == "User"):
+		namespace, name, found := strings.Cut(value[len(accountUser):], ":")
+		return objectRef{"ServiceAccount", namespace, name}, accountUser, ":" + name, found
 	case text.IsItem():
 	case text.Field == "namespace" && owner.Field == "subjects" && kind == "ServiceAccount":
 		return objectRef{kind, value, owner.Name()}, "", "", value != ""
-	case text.Field == "name" && owner.Field == "subjects" && kind == "User" && strings.HasPrefix(value, accountUser):
-		namespace, name, found := strings.Cut(value[len(accountUser):], ":")
-		return objectRef{"ServiceAccount", namespace, name}, accountUser, ":" + name, found
 	case text.Field == "namespace" && owner.Field == "service" && e.callsService(owner.Path):
 		return objectRef{"Service", value, owner.Name()}, "", "", true
 	case text.Field == injectFromCertificate, text.Field == injectFromSecret:

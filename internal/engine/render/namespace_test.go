@@ -52,8 +52,9 @@ func TestNamespaceMoves(t *testing.T) {
 	check(t, map[string]rule{
 		"users, groups and the default account": moving("mentions: Rewrite", account, binding("{kind: User, name: 'system:serviceaccount:NS:kiln'}, "+
 			"{kind: Group, name: 'system:serviceaccounts:NS'}, {kind: ServiceAccount, name: default, namespace: NS}")),
-		"an account that is not in the input": moving("", account, binding("{kind: ServiceAccount, name: other, namespace: old}")).saying("note:", "not in the input"),
-		"moves with a renamed namespace":      moving("", namespace, binding("{kind: ServiceAccount, name: other, namespace: NS}")),
+		"the users of a SecurityContextConstraints": moving("exclude: [{name: s}]", account, in("", "security.openshift.io/v1", "SecurityContextConstraints", "s", "users: ['system:serviceaccount:NS:kiln']")),
+		"an account that is not in the input":       moving("", account, binding("{kind: ServiceAccount, name: other, namespace: old}")).saying("note:", "not in the input"),
+		"moves with a renamed namespace":            moving("", namespace, binding("{kind: ServiceAccount, name: other, namespace: NS}")),
 		"an excluded one stays, even so": moving("exclude: [{name: kiln}]",
 			namespace, in("old", "v1", "ServiceAccount", "kiln", ""), binding("{kind: ServiceAccount, name: kiln, namespace: old}")),
 		"services": moving("", hook, in("", "apiregistration.k8s.io/v1", "APIService", "a", "spec: {service: {name: hook, namespace: NS}}"),
