@@ -136,6 +136,13 @@ func (e *editing) rewrite(text workload.Text) string {
 	if e.From == "" || e.From == e.To || !strings.Contains(value, e.From) {
 		return value
 	}
+	// In Istio's FROM/SERVICE.FROM.svc, both follow or neither does.
+	if host, found := strings.CutPrefix(value, e.From+"/"); found && strings.Contains(host, "."+e.From+".svc") {
+		if moved := e.rewriteInside(text, host); moved != host {
+			return e.To + "/" + moved
+		}
+		return value
+	}
 	if rewritten, isMention := e.rewriteMention(text); isMention {
 		if e.Mentions == v1alpha1.PolicyRewrite {
 			return rewritten

@@ -1,15 +1,26 @@
 package namespace
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
-// isNameByte reports whether a byte can be part of a DNS label.
-func isNameByte(c byte) bool { return c >= 'a' && c <= 'z' || isDigit(c) || c == '-' }
+var (
+	port = regexp.MustCompile(`^:(?:\d|\$[({])`)
+	// serviceName matches a text that ends in the start of a host name: one label, or two for a StatefulSet's Pod.
+	serviceName = regexp.MustCompile(`(?:^|[^\w./-]|//)(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
+)
 
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+// tail returns the end of a text, which bounds the time that a pattern takes on a long one.
+func tail(text string) string {
+	const length = 256
+	return text[max(0, len(text)-length):]
+}
+
+// isNameByte reports whether a byte can be part of a DNS label.
+func isNameByte(c byte) bool { return c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || c == '-' }
 
 // rewriteHosts updates the host names of the Services that move.
 func (e *editing) rewriteHosts(text workload.Text, value string) string {
@@ -43,13 +54,24 @@ func (e *editing) hostFollows(text workload.Text, before, after string) bool {
 		return e.shouldFollow(service, text)
 	}
 	endsHere := after == "" || !isNameByte(after[0]) && after[0] != '.'
-	if !endsHere || !e.moves[service] && !e.moves[objectRef{kind: service.kind, name: service.name}] {
-		return false
+	return endsHere && e.shortHostFollows(text, service, before, after)
+}
+
+// shortHostFollows is hostFollows for SERVICE.FROM without .svc. It records a name that stays but may need to follow.
+func (e *editing) shortHostFollows(text workload.Text, service objectRef, before, after string) bool {
+	moves, inInput := e.moves[service]
+	if !inInput {
+		moves, inInput = e.moves[objectRef{kind: service.kind, name: service.name}]
 	}
 	// SERVICE.FROM could also be a file name or a key, unless a scheme or a port shows it to be a host.
-	isHost := strings.HasSuffix(before[:start], "://") || len(after) > 1 && after[0] == ':' && isDigit(after[1])
-	if !isHost {
+	hasPort := port.MatchString(after)
+	isHost := hasPort || strings.HasSuffix(before, "://"+service.name)
+	// Without the Service it could also be a domain, as https://example.dev is, and so is never rewritten.
+	mayBeService := isHost && (hasPort || !strings.HasSuffix(before, "https://"+service.name))
+	if moves && !isHost {
 		e.leave(text, ShortHost, "")
+	} else if !inInput && mayBeService && serviceName.MatchString(tail(before)) {
+		e.leave(text, InText, "")
 	}
-	return isHost
+	return moves && isHost
 }

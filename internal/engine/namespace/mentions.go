@@ -10,6 +10,13 @@ import (
 
 const nameLabel = "kubernetes.io/metadata.name"
 
+// namespaceKey matches a name such as lease_namespace or POD_NS. It does not match vault.example/namespace,
+// whose prefix says that another system's namespace is meant.
+var namespaceKey = regexp.MustCompile(`(?i)(?:(?:^|[^/])namespaces?|[-_]ns)$`)
+
+// conditionOnNamespace matches the key of one of Kyverno's conditions, such as {{ request.namespace }}.
+var conditionOnNamespace = regexp.MustCompile(`^\{\{\s*[\w.]*[nN]amespace\s*(?:\|\||\}\}$)`)
+
 // rewriteMention returns a string with the new namespace, if the string names the old namespace itself
 // rather than an object in it.
 func (e *editing) rewriteMention(text workload.Text) (rewritten string, isMention bool) {
@@ -17,10 +24,14 @@ func (e *editing) rewriteMention(text workload.Text) (rewritten string, isMentio
 	if text.Value.Text == group+e.From {
 		return group + e.To, true
 	}
-	if e.object.Group == istioNetworking && text.Field == "hosts" && text.Value.Text == e.From+"/*" {
-		return e.To + "/*", true
+	if host, found := strings.CutPrefix(text.Value.Text, e.From+"/"); found && e.object.Group == istioNetworking && text.Field == "hosts" {
+		return e.To + "/" + host, true
 	}
-	if setting := text.Setting(); e.isFlagOrVariable(text) && strings.Contains(strings.ToLower(setting.Name), "namespace") {
+	if text.Value.Text == "!"+e.From { // Kyverno's negation
+		return "!" + e.To, namespaceKey.MatchString(text.Field)
+	}
+	setting := text.Setting()
+	if namespaceKey.MatchString(setting.Name) || e.isFlagOrVariable(text) && strings.Contains(strings.ToLower(setting.Name), "namespace") {
 		list, found := e.rewriteListItem(setting.Value)
 		return setting.Prefix + list, found
 	}
@@ -48,8 +59,16 @@ func (e *editing) rewriteListItem(list string) (rewritten string, found bool) {
 func holdsNamespace(text workload.Text) bool {
 	field, owner := text.Field, text.Owner.Value
 	switch {
+	case field == "value" && conditionOnNamespace.MatchString(owner.Get("key").Value()):
+		return true
+	case field == "names", field == "name" && text.Owner.Field != "metadata":
+		return text.Owner.Field == "namespaces" || owner.Get("kind").Value() == "Namespace" || slices.Equal(owner.Get("kinds").Strings(), []string{"Namespace"})
 	case !text.IsItem():
-		return field == "namespace" || field == nameLabel || strings.HasSuffix(field, "Namespace") || text.Owner.HoldsLabels() && isNamespaceLabel(field)
+		// Rook's clusterID is the namespace of the Ceph cluster.
+		isRook := field == "clusterID" && (text.Owner.Field == "parameters" || text.Owner.Field == "volumeAttributes")
+		return isRook || field == nameLabel || text.Owner.HoldsLabels() && isNamespaceLabel(field)
+	case field == "args", field == "command":
+		return isCommandsNamespace(text)
 	case field == "values":
 		return isNamespaceLabel(owner.Get("key").Value())
 	case field == "resourceNames":
@@ -57,30 +76,25 @@ func holdsNamespace(text workload.Text) bool {
 			return resource == "namespaces" || strings.HasPrefix(resource, "namespaces/")
 		})
 	}
-	return field == "namespaces" || field == "matchNames" || field == "exportTo" || strings.HasSuffix(field, "Namespaces")
+	return field == "matchNames" || field == "exportTo" || namespaceKey.MatchString(field)
+}
+
+// isCommandsNamespace reports whether a container's argument is the namespace in a command such as kubectl -n NAME.
+func isCommandsNamespace(text workload.Text) bool {
+	container := text.Owner.Value
+	words := []string{container.Get("image").Value()}
+	if text.Field == "args" {
+		words = append(words, container.Get("command").Strings()...)
+	}
+	for _, word := range container.Get(text.Field).Elements() {
+		if word == text.Value {
+			break
+		}
+		words = append(words, word.Value())
+	}
+	return commandLine.MatchString(strings.Join(words, " ") + " ")
 }
 
 func isNamespaceLabel(key string) bool {
-	return key == nameLabel || strings.HasSuffix(strings.ToLower(key), "namespace")
-}
-
-// inText matches what comes before a namespace in a query, a selector, a command or a configuration file.
-var inText = regexp.MustCompile(`(?i)(?:(?:namespace|metadata\.name)[\\"']*[ \t]*(?:=~|!~|!=|==|=|:)[ \t]*[\\"']*|-namespace[ \t]+["']?|system:serviceaccounts?:)$`)
-
-// isMentionedInText reports whether a query, a command or a configuration file names the old namespace.
-func (e *editing) isMentionedInText(text string) bool {
-	const lookBack = 40
-	for from := 0; ; {
-		i := strings.Index(text[from:], e.From)
-		if i < 0 {
-			return false
-		}
-		start := from + i
-		from = start + len(e.From)
-		isWholeName := from == len(text) || !isNameByte(text[from]) && text[from] != '_'
-		isPrincipalPattern := strings.HasSuffix(text[:start], "/ns/") && strings.HasPrefix(text[from:], "/*")
-		if isPrincipalPattern || isWholeName && inText.MatchString(text[max(0, start-lookBack):start]) {
-			return true
-		}
-	}
+	return key == nameLabel || key == "rook_cluster" || strings.HasSuffix(strings.ToLower(key), "namespace")
 }

@@ -31,6 +31,11 @@ func (e *editing) reference(text workload.Text) (to objectRef, before, after str
 		return objectRef{kind, value, owner.Name()}, "", "", value != ""
 	case text.Field == "namespace" && owner.Field == "service" && e.callsService(owner.Path):
 		return objectRef{"Service", value, owner.Name()}, "", "", true
+	case strings.HasSuffix(text.Field, "-secret-namespace"):
+		// A CSI driver's Secret is often made by an operator. If it is not in the input, this is only a mention.
+		to = objectRef{"Secret", value, owner.Value.Get(strings.TrimSuffix(text.Field, "space")).Value()}
+		_, found = e.moves[to]
+		return to, "", "", found
 	case text.Field == injectFromCertificate, text.Field == injectFromSecret:
 		namespace, name, found := strings.Cut(value, "/")
 		kind = "Certificate"

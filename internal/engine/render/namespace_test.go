@@ -44,6 +44,9 @@ func TestNamespaceMoves(t *testing.T) {
 	}
 	settings := func(data string) string { return in("NS", "v1", "ConfigMap", "c", "data: {"+data+"}") }
 	custom := func(spec string) string { return in("NS", "a.test/v1", "Pot", "p", "spec: {"+spec+"}") }
+	storageClass := func(parameters string) string {
+		return in("", "storage.k8s.io/v1", "StorageClass", "s", "provisioner: csi.example, parameters: {"+parameters+"}")
+	}
 	secret := func(namespace string) string {
 		encoded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 		return in(namespace, "v1", "Secret", "s", fmt.Sprintf("data: {url: %s, binary: %s, config: %s, bad: hook.old.svc}, stringData: {b: hook.%s.svc}",
@@ -63,7 +66,7 @@ func TestNamespaceMoves(t *testing.T) {
 		"a Certificate's secret": moving("", in("NS", "cert-manager.io/v1", "Certificate", "c", "spec: {secretName: s, commonName: hook.NS}"), hook,
 			"{apiVersion: v1, kind: Service, metadata: {name: a, namespace: NS, annotations: {cert-manager.io/inject-ca-from-secret: NS/s}}}\n"),
 		"hosts":          moving("", hook, settings("a: 'https://pod-0.hook.NS.svc.cluster.local:1,hook.NS.svc hook.older.svc hook.old.svcs hook.old.example'")),
-		"a short host":   moving("", hook, settings("a: 'http://hook.NS/a pod-0.hook.NS:80 http://other.old:80'")),
+		"a short host":   moving("", hook, settings("a: 'http://hook.NS/a pod-0.hook.NS:80 hook.NS:$(PORT)'")),
 		"perhaps a host": moving("", hook, settings("a: hook.old")).saying("note:", "SERVICE.old"),
 		"a CA that the webhook creates": moving("", hook, in("", "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
 			"w, annotations: {cert-manager.io/inject-ca-from-secret: NS/ca}", "webhooks: [{clientConfig: {service: {name: hook, namespace: NS}}}]")),
@@ -120,6 +123,31 @@ func TestNamespaceMoves(t *testing.T) {
 			input: fixture.Stream(in("", "v1", "ServiceAccount", "a", ""), binding(subject("old")+subject("other"))), spec: "namespace: {to: new}",
 			says: says("several namespaces: old, other", "namespace.from"),
 		},
+		"a StorageClass's parameters": moving("", namespace, storageClass("csi.storage.k8s.io/node-stage-secret-namespace: NS, clusterID: NS, pool: old")),
+		"keys in other spellings": moving("", namespace, custom("lease_namespace: NS, watch_namespaces: [NS], a: {POD_NAMESPACE: NS}, "+
+			"annotations: {a.test/allowed-namespaces: 'NS,b'}, args: [--ns=NS, --dns=old], env: [{name: pod_ns, value: NS}]")),
+		"Rook's label":                    moving("", namespace, custom("selector: {matchLabels: {rook_cluster: NS, app: old}}")),
+		"the namespaces of other systems": moving("", namespace, custom("clusterID: old, annotations: {vault.example/namespace: old}")),
+		"a StorageClass's Secrets": moving("", in("NS", "v1", "Secret", "a", ""), storageClass("csi.storage.k8s.io/provisioner-secret-name: a, "+
+			"csi.storage.k8s.io/provisioner-secret-namespace: NS, csi.storage.k8s.io/node-stage-secret-name: b, csi.storage.k8s.io/node-stage-secret-namespace: old")).
+			saying("in 1 place", "node-stage-secret-namespace"),
+		"Istio's hosts": moving("exclude: [{name: stays}]", namespace, in("old", "v1", "Service", "stays", ""), in("NS", "networking.istio.io/v1", "Sidecar", "s",
+			"spec: {egress: [{hosts: [NS/a.example, 'NS/*.NS.svc.cluster.local', ./a.NS.svc.cluster.local, old/stays.old.svc.cluster.local]}]}")),
+		"Istio's hosts in a shared namespace": moving("", hook, in("NS", "networking.istio.io/v1", "Sidecar", "s",
+			"spec: {egress: [{hosts: [NS/hook.NS.svc.cluster.local, old/a.example]}]}")).saying("in 1 place"),
+		"short hosts of no input Service":       moving("", namespace, settings("a: 'other.old:9090', b: 'http://other.old/a', c: 'x,db-0.other.old:80'")).saying("in 3 places"),
+		"domains and images are no short hosts": moving("", namespace, settings("a: 'https://example.old/a smtp.example.old:587 team/app.old:1 file.old'")),
+		"kubectl's arguments": moving("", namespace, custom("a: {image: registry.example/kubectl, args: [get, pods, -n, NS, old]}, b: {command: [kubectl, -n], args: [NS]}, "+
+			"c: {args: [label, --overwrite, ns, NS, a=b]}, d: {image: registry.example/a, args: [-n, old]}")),
+		"scripts": moving("", namespace, settings(`a: 'kubectl -n old get pods', b: "helm list \\\n  -n 'old'", c: 'kubectl delete ns/old', d: 'pod_ns=old'`)).saying("in 4 places"),
+		"lists and paths in text": moving("", namespace, settings(`a: "request.namespace in ['a', 'old']", b: 'up{namespace=~"a|old"}', c: "namespaces:\n  names:\n  - a\n  - old", `+
+			`d: /api/v1/namespaces/old/pods, e: '[Event,*,*] [Pod/*,old,*]', f: '{"key":"kubernetes.io/metadata.name","operator":"NotIn","values":["a","old"]}'`)).saying("in 6 places"),
+		"a comment in text": moving("", namespace, settings(`a: "a: 1\n  # namespace: old", b: "# see below\nnamespace: old"`)).saying("in 1 place", "data.b"),
+		"text that names something else": moving("", namespace, settings(`a: 'kubectl get pods | grep -n old', b: 'echo -n old', c: 'up{namespace="a",old="b",job="old"}', `+
+			`d: "namespaces:\n- a\njobs:\n- old", e: '[ClusterRole,*,old]', f: 'kubectl -n a get pod old', g: 'sum by (namespace,old)'`)),
+		"Kyverno's policies": moving("", namespace, custom(`all: [{key: '{{ request.namespace }}', value: NS}, {key: "{{request.object.metadata.namespace || ''}}", value: [a, NS]}, `+
+			`{key: '{{ request.name }}', value: old}], any: [{kinds: [Namespace], names: [NS]}, {kinds: [Pod], names: [old]}], pattern: {namespace: '!NS', name: '!old'}`)),
+		"a Namespace by name":     moving("", namespace, custom("a: {kind: Namespace, name: NS}, b: {kind: Pod, name: old}, namespaces: {names: [NS]}")),
 		"a from that nothing has": {input: in("old", "v1", "Pod", "a", ""), spec: "namespace: {to: new, from: odl}", says: says(`did you mean "old"?`)},
 		"a name that cannot be":   {input: pot(""), spec: "namespace: {to: New}", says: says("cannot name a namespace")},
 		"onto a twin": {
