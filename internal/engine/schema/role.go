@@ -98,8 +98,11 @@ func looksLikeContainer(name string, value *node.Node) bool {
 	return (name == "container" || name == "script") && hasImage(value)
 }
 
+// looksLikePodTemplate also holds for a template whose main container is left to an operator.
 func looksLikePodTemplate(value *node.Node) bool {
-	return looksLikeContainers("containers", value.Get("spec", "containers"))
+	containers := value.Get("spec", "containers")
+	return containers.Is(node.List) && len(containers.Items) == 0 ||
+		looksLikeContainers("containers", containers) || looksLikeContainers("initContainers", value.Get("spec", "initContainers"))
 }
 
 func hasImage(value *node.Node) bool { return value.Get("image").Is(node.String) }
