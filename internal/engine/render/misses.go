@@ -91,7 +91,7 @@ func unreached(patch *plan.Patch, document plan.Document, attempts []*patchAttem
 	if document.Target != nil {
 		where = "the objects of " + document.Target.String()
 	}
-	hint := strings.TrimSpace(hiddenImageHint(attempts) + "\n" + merge.MayBeAbsent)
+	hint := strings.TrimSpace(workloadsHint(attempts) + "\n" + merge.MayBeAbsent)
 	if patch.Scope == plan.Pods {
 		return diag.Errorf(patch.At, "there is no pod template in %s", where).WithHint("%s", hint)
 	}

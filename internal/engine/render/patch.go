@@ -24,8 +24,9 @@ type patchFindings struct {
 	containers []string
 	skipped    []skippedContainer
 	// unplaced are the fields that an optional patch passed over.
-	unplaced       []merge.UnplacedField
-	hasHiddenImage bool
+	unplaced []merge.UnplacedField
+	// whyUnreached is set for a custom resource that seems to run Pods which the patch did not reach.
+	whyUnreached string
 }
 
 type skippedContainer struct{ name, field, image string }
@@ -67,7 +68,7 @@ func (r *renderer) applyPatch(patch *plan.Patch) {
 		r.checkImportedVariables(patch, document, attempts)
 		r.reportMisses(patch, document, attempts)
 		r.noteDocument(patch, document, attempts)
-		r.noteHiddenImages(patch, document, attempts)
+		r.noteUnreachedPods(patch, document, attempts)
 		recordSkipped(step, attempts)
 	}
 }
@@ -140,7 +141,7 @@ func (r *renderer) editorFor(patch *plan.Patch, document plan.Document) patchEdi
 		}
 		a.changes, a.lists, a.found.searches, a.problems = m.merger.Changes, m.merger.Lists, m.merger.Searches, m.merger.Problems
 		a.found.usedRules, a.found.imports = m.merger.UsedRules, m.merger.Imports
-		a.found.hasHiddenImage = patch.Scope != plan.Objects && !a.reached && runsHiddenImage(a.object.ID, root)
+		a.found.whyUnreached = whyUnreached(patch.Scope, a.object.ID, root, a.reached)
 		if patch.Optional {
 			a.found.unplaced = m.merger.Unplaced
 			return edited

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -67,9 +68,28 @@ func recordSkipped(step *Outcome, attempts []*patchAttempt) {
 	}
 }
 
-// runsHiddenImage reports whether a custom resource names an image to run, but has no container that a patch can reach.
-func runsHiddenImage(object manifest.ID, root workload.Site) bool {
-	return root.Place.InCustomResource() && !root.HasLayouts() && len(root.Find(schema.Container)) == 0 && image.NamesImageToRun(object, root)
+// whyUnreached says what shows that a custom resource runs Pods or containers which a patch has not found in it. It is
+// empty if nothing does, or if workloads describes the object.
+func whyUnreached(scope plan.Scope, object manifest.ID, root workload.Site, reached bool) string {
+	if scope == plan.Objects || !root.Place.InCustomResource() || root.HasLayouts() {
+		return ""
+	}
+	lacksContainers := func(template workload.Site) bool {
+		return len(template.Value.Get("spec", "containers").Elements()) == 0
+	}
+	if scope == plan.Containers && slices.ContainsFunc(root.Find(schema.PodTemplate), lacksContainers) {
+		return "the object has a pod template whose main container is left to its operator, so the patch cannot reach that"
+	}
+	if reached {
+		return ""
+	}
+	switch hasContainers := len(root.Find(schema.Container)) > 0; {
+	case hasContainers && scope == plan.Pods:
+		return "the object has containers, but no pod template that the patch can reach"
+	case !hasContainers && image.NamesImageToRun(object, root):
+		return "the object has an image, but no container that the patch can reach"
+	}
+	return ""
 }
 
 // isForEveryPod reports whether a pod or container patch names no particular objects or containers.
@@ -77,25 +97,28 @@ func isForEveryPod(patch *plan.Patch, document plan.Document) bool {
 	return patch.Scope != plan.Objects && !document.Target.HasSelector() && len(patch.Containers.Names) == 0 && len(patch.Containers.Images) == 0
 }
 
-// hiddenImageHint tells how to reach the objects for which runsHiddenImage holds. It is empty if there are none.
-func hiddenImageHint(attempts []*patchAttempt) string {
-	if i := slices.IndexFunc(attempts, func(a *patchAttempt) bool { return a.found.hasHiddenImage }); i >= 0 {
+// workloadsHint tells how to reach the objects for which whyUnreached has a reason. It is empty if there are none.
+func workloadsHint(attempts []*patchAttempt) string {
+	if i := slices.IndexFunc(attempts, func(a *patchAttempt) bool { return a.found.whyUnreached != "" }); i >= 0 {
 		return fmt.Sprintf("if an operator makes Pods for %s, say in workloads where it takes their settings", attempts[i].object)
 	}
 	return ""
 }
 
-func (r *renderer) noteHiddenImages(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) {
-	var names []string
+func (r *renderer) noteUnreachedPods(patch *plan.Patch, document plan.Document, attempts []*patchAttempt) {
+	if !isForEveryPod(patch, document) {
+		return
+	}
+	names := map[string][]string{}
 	for _, a := range attempts {
-		if a.found.hasHiddenImage {
-			names = append(names, a.object.String())
+		if why := a.found.whyUnreached; why != "" {
+			names[why] = append(names[why], a.object.String())
 		}
 	}
-	if len(names) > 0 && isForEveryPod(patch, document) {
-		note := diag.Notef(patch.At, "the object has an image, but no container that the patch can reach").
+	for _, why := range slices.Sorted(maps.Keys(names)) {
+		note := diag.Notef(patch.At, "%s", why).
 			WithHint("if an operator makes Pods for it, say in workloads where it takes their settings\notherwise list it under parentTarget.exclude")
-		note.Object = diag.Join(names)
+		note.Object, note.Kind = diag.Join(names[why]), why
 		r.reportAbout(patch, note)
 	}
 }

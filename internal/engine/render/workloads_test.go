@@ -132,3 +132,30 @@ func TestPatchPathOnDirectory(t *testing.T) {
 		input: app(""), files: fixture.Files{"more/a.yaml": ""}, spec: "patches: [{path: more}]", says: says("patchset.yaml:", "patchesFrom: [{path: more}]"),
 	}})
 }
+
+func TestTemplatesWithoutAMainContainer(t *testing.T) {
+	const pool = "nodeSelector: {pool: infra}"
+	gets := func(spec string) rule {
+		return rule{input: pot("template: {spec: {" + spec + "}}"), spec: podPatch(pool), want: pot("template: {spec: {" + spec + ", " + pool + "}}")}
+	}
+	check(t, map[string]rule{
+		"an empty list":        gets("containers: []"),
+		"only init containers": gets("initContainers: [{name: a}]"),
+		"a container patch says what it leaves": {
+			input: pot("template: {spec: {initContainers: [{name: a}]}}"), spec: containerPatch("tty: true"),
+			want: pot("template: {spec: {initContainers: [{name: a, tty: true}]}}"), says: says("note:", "Pot/kiln", "main container", "workloads"),
+		},
+		"a list of names": {input: pot("template: {spec: {containers: [a]}}"), spec: podPatch(pool), says: says("no pod template")},
+	})
+}
+
+func TestContainersWithoutATemplate(t *testing.T) {
+	const pool, steps = "nodeSelector: {pool: infra}", "steps: [{image: i}]"
+	input, patched := app("")+"---\n"+pot(steps), pod("containers: [{name: app, image: i}], "+pool)+"---\n"
+	check(t, map[string]rule{
+		"a note":             {input: input, spec: podPatch(pool), want: patched + pot(steps), says: says("Pot/kiln", "no pod template", "workloads")},
+		"none with a target": {input: input, spec: podPatch(pool, "parentTarget: {kind: Pod}"), want: patched + pot(steps)},
+		"workloads reaches it": {input: input, spec: "workloads: [{target: {kind: Pot}, pod: {spec.nodeSelector: nodeSelector}}], " + podPatch(pool),
+			want: patched + pot(steps+", "+pool)},
+	})
+}
