@@ -125,9 +125,22 @@ workloads:
 - target: {group: kafka.strimzi.io, kind: KafkaConnect}
   pod: *pod
   containers:
-    connect:
+    connect: &connect
       image: image
       resources: resources
       env: template.connectContainer.env
       securityContext: template.connectContainer.securityContext
       volumeMounts: template.connectContainer.volumeMounts
+- target: {group: kafka.strimzi.io, kind: KafkaMirrorMaker2}
+  pod: *pod
+  containers:
+    mirrormaker2: *connect
+- target: {group: kafka.strimzi.io, kind: KafkaBridge}
+  pod: *pod
+  containers:
+    bridge:
+      image: image
+      resources: resources
+      env: template.bridgeContainer.env
+      securityContext: template.bridgeContainer.securityContext
+      volumeMounts: template.bridgeContainer.volumeMounts
