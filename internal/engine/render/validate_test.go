@@ -53,3 +53,31 @@ func TestBuiltInRules(t *testing.T) {
 		"a host alias has an address": {input: app(""), spec: patchSpec("hostAliases: [{ip: 999.999.1.1}]"), says: says("it must be an IP address")},
 	})
 }
+
+func rollout(spec string) string {
+	return object("argoproj.io/v1alpha1", "Rollout", "spec: {"+spec+"}")
+}
+
+func TestLimitsInCustomResources(t *testing.T) {
+	const requests, limits, above = "resources: {requests: {memory: 2Gi}}", "resources: {limits: {memory: 1Gi}}", "above its limit"
+	const both = "resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}"
+	check(t, map[string]rule{
+		"an operator's container": {input: database(requests), spec: containerPatch(limits), says: says("Cluster/kiln: spec.resources", above)},
+		"by an ordinary patch":    {input: prometheus(requests), spec: patchSpec(limits), says: says(above)},
+		"in a template":           {input: pot("template: {spec: {containers: [{" + requests + "}]}}"), spec: containerPatch(limits), says: says(above)},
+		"upstream's own":          {input: database(both + "}"), spec: patchSpec("instances: 1"), want: database(both + "}, instances: 1")},
+	})
+}
+
+func TestRolloutSelectsItsPods(t *testing.T) {
+	const selector = "selector: {matchLabels: {app: a}}, "
+	check(t, map[string]rule{
+		"another label": {
+			input: rollout(selector + "template: {metadata: {labels: {app: a}}, spec: {containers: [{name: a}]}}"),
+			spec:  templatePatch("metadata: {labels: {app: b}}"), says: says("spec.selector", "app=a"),
+		},
+		"a Deployment's template": {
+			input: rollout("workloadRef: {name: a}"), spec: patchSpec(selector), want: rollout(selector + "workloadRef: {name: a}"),
+		},
+	})
+}

@@ -99,7 +99,7 @@ func (v *Validator) Validate(ctx context.Context, id manifest.ID, root workload.
 		w.value(root.Value, root.Place)
 	}
 	w.header(root.Place)
-	result.Faults = slices.Concat(w.faults, result.Faults, rootContainers(root))
+	result.Faults = slices.Concat(w.faults, result.Faults, rootContainers(root), customPods(id, root))
 	return result
 }
 
