@@ -33,6 +33,8 @@ type Kinds struct {
 	ClusterScoped []string `json:"clusterScoped"`
 	// Protected are the kinds that hold data, or whose deletion takes other objects with it.
 	Protected []string `json:"protected"`
+	// Volumes has, by kind, globs for all the volumes that the operator may add to its Pods.
+	Volumes map[string][]string `json:"volumes"`
 }
 
 //go:embed projects/*.yaml
@@ -90,6 +92,14 @@ func ProjectOf(group, kind string) *Project {
 func IsProtected(group, kind string) bool {
 	project := ProjectOf(group, kind)
 	return project != nil && slices.Contains(project.Groups[group].Protected, kind)
+}
+
+// OperatorVolumes returns globs for the volumes that a kind's operator may add to its Pods, and whether those are known.
+func OperatorVolumes(group, kind string) (globs []string, isKnown bool) {
+	if project := ProjectOf(group, kind); project != nil {
+		globs, isKnown = project.Groups[group].Volumes[kind]
+	}
+	return globs, isKnown
 }
 
 // Library returns the list rules and workloads of all projects, as the YAML of a PatchSet library.

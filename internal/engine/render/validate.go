@@ -86,14 +86,15 @@ func (r *renderer) validateObject(ctx context.Context, using validators, history
 	if len(result.Unchecked) > 0 {
 		found.origin = final.Place.Definition().Origin
 	}
-	faults := append(validation.CheckServed(final), result.Faults...)
+	faults := slices.Concat(validation.CheckServed(final), result.Faults, r.mountFaults(history, final))
 	introduced := faults
 	if len(faults) > 0 && !history.Added {
-		introduced = validation.Added(using.ends.Validate(ctx, id, original, scope).Faults, faults)
+		upstreams := slices.Concat(using.ends.Validate(ctx, id, original, scope).Faults, r.mountFaults(history, original))
+		introduced = validation.Added(upstreams, faults)
 	}
 	found.problems = r.blame(history, faults, introduced, func(object *manifest.Object) []validation.Fault {
 		root, _ := r.open(object) // it was opened when it was edited
-		return append(validation.CheckServed(root), using.steps.Validate(ctx, id, root, scope).Faults...)
+		return slices.Concat(validation.CheckServed(root), using.steps.Validate(ctx, id, root, scope).Faults, r.mountFaults(history, root))
 	})
 	return found
 }

@@ -81,3 +81,48 @@ func TestRolloutSelectsItsPods(t *testing.T) {
 		},
 	})
 }
+
+func TestMountsInCustomResources(t *testing.T) {
+	const mounts, volumes, missing = "volumeMounts: [{name: ca, mountPath: /ca}]", "volumes: [{name: ca}]", `"ca" has no volume`
+	const database = "volumeMounts: [{name: prometheus-kiln-db, mountPath: /db}]"
+	const claim = "storage: {volumeClaimTemplate: {metadata: {name: ca}}}"
+	mount, both := containerPatch(mounts, "containers: {excludeNames: [app]}"), podPatch(volumes)+", "
+	beside, besidePatched := app("")+"---\n", pod("containers: [{name: app, image: i}], "+volumes)+"---\n"
+	task, mounted := pot("steps: [{image: i}]"), "steps: [{image: i, "+mounts+"}]"
+	template := func(fields string) string { return "template: {spec: {containers: [{name: a, " + fields + "}]}}" }
+	pool := func(fields string) string {
+		return object("kafka.strimzi.io/v1", "KafkaNodePool", "spec: {template: {kafkaContainer: {"+fields+"}}}")
+	}
+	check(t, map[string]rule{
+		"a known operator":      {input: prometheus(""), spec: patchSpec(mounts), says: says("Prometheus/kiln: spec.volumeMounts", missing)},
+		"with the volume":       {input: prometheus(volumes), spec: patchSpec(mounts), want: prometheus(volumes + ", " + mounts)},
+		"with a claim":          {input: prometheus(claim), spec: patchSpec(mounts), want: prometheus(claim + ", " + mounts)},
+		"with a placeholder":    {input: prometheus("volumes: '${A}'"), spec: patchSpec(mounts), want: prometheus("volumes: '${A}', " + mounts)},
+		"the operator's volume": {input: prometheus(""), spec: patchSpec(database), want: prometheus(database)},
+		"upstream's own mount":  {input: prometheus(mounts), spec: patchSpec("replicas: 2"), want: prometheus(mounts + ", replicas: 2")},
+		"a Rollout":             {input: rollout(template("")), spec: mount, says: says(missing)},
+		"an unknown operator":   {input: pot(template("")), spec: mount, want: pot(template(mounts))},
+		"outside a template":    {input: task, spec: mount, want: pot(mounted), says: says("note:", missing)},
+		"the object has it":     {input: pot("steps: [{image: i}], " + volumes), spec: mount, want: pot(mounted + ", " + volumes)},
+		"a pod patch missed it": {input: beside + task, spec: both + mount, says: says("error:", missing, "workloads")},
+		"a pool inherits it":    {input: beside + pool(""), spec: both + mount, want: besidePatched + pool(mounts)},
+		"a volume that is deleted": {
+			input: pot("template: {spec: {containers: [{name: a, " + mounts + "}], " + volumes + "}}"), spec: podPatch("volumes: [{name: ca, $patch: delete}]"),
+			want: pot("template: {spec: {containers: [{name: a, " + mounts + "}], volumes: []}}"),
+		},
+		"only other Pods get it": {
+			input: beside + pot(template("")), spec: podPatch(volumes, "parentTarget: {kind: Pod}") + ", " + mount,
+			want: besidePatched + pot(template(mounts)), says: says("note:", missing),
+		},
+		"workloads gives it a place": {
+			input: task, spec: "workloads: [{target: {kind: Pot}, pod: {spec.volumes: disks}}], " + both + mount, want: pot(mounted + ", disks: [{name: ca}]"),
+		},
+	})
+}
+
+func TestAFailedPodPatchIsNotAlsoAMissingVolume(t *testing.T) {
+	spec := podPatch("volumes: [{name: ca}], hostPID: true") + ", " + containerPatch("volumeMounts: [{name: ca, mountPath: /ca}]")
+	said := renderWith(t, prometheus(""), spec, nil).Diagnostics.Text()
+	assert.Contains(t, said, "no place for the Pod's spec.hostPID")
+	assert.NotContains(t, said, "has no volume")
+}

@@ -17,10 +17,15 @@ type Fault struct {
 	Kind string
 	// Unknown is true if the fault is the key itself.
 	Unknown bool
+	// Unsure is true if something outside the input may make the object right. Such a fault is only a note.
+	Unsure bool
 }
 
 // Diagnostic returns the fault as a message about an object.
 func (f Fault) Diagnostic(severity diag.Severity, object string, at diag.Position) diag.Diagnostic {
+	if f.Unsure {
+		severity = diag.Note
+	}
 	return diag.Diagnostic{Severity: severity, Position: at, Object: object, Field: f.Path.String(), Message: f.Message, Hint: f.Hint, Kind: f.Kind}
 }
 

@@ -78,6 +78,8 @@ func makesProgress(c cursor) {
 	}
 }
 
+const noVolume = "the mount %q has no volume of that name"
+
 func mountsHaveVolumes(c cursor) {
 	var names []string
 	for _, list := range []*node.Node{c.Get("volumes"), c.v.root.Get("spec", "volumeClaimTemplates")} {
@@ -95,8 +97,7 @@ func mountsHaveVolumes(c cursor) {
 	for _, container := range c.items("containers", "initContainers") {
 		for _, mount := range container.Get("volumeMounts").Elements() {
 			if name, known := text(mount.Get("name")); known && name != "" && !slices.Contains(names, name) {
-				container.field("volumeMounts").fail("add the volume with a pod patch; the pod has "+cmp.Or(diag.Join(names), "no volumes"),
-					"the mount %q has no volume of that name", name)
+				container.field("volumeMounts").fail("add the volume with a pod patch; the pod has "+cmp.Or(diag.Join(names), "no volumes"), noVolume, name)
 			}
 		}
 	}

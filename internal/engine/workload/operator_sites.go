@@ -77,6 +77,16 @@ func (s Site) PathTo(field ...string) (change.Path, bool) {
 	return path, placement == Placed
 }
 
+// InheritsVolumes reports whether the Pod around the site takes its volumes from another object, as a KafkaNodePool
+// without a pod template does from its Kafka.
+func (s Site) InheritsVolumes() bool {
+	if s.Operator == nil {
+		return false
+	}
+	_, placement := s.Operator.Locate(listPath("volumes"))
+	return placement == PassedOver
+}
+
 // MissingPods returns the paths of the values because of which an object lacks a Pod or container that its layouts
 // describe, such as a Kafka's absent entityOperator.
 func (s Site) MissingPods() []change.Path {

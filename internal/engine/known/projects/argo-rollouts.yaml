@@ -4,6 +4,7 @@ groups:
   argoproj.io:
     namespaced: [AnalysisRun, AnalysisTemplate, Experiment, Rollout]
     clusterScoped: [ClusterAnalysisTemplate]
+    volumes: {Rollout: []}
 listRules:
 - target: &AnalysisTemplate {group: argoproj.io, kind: AnalysisTemplate|ClusterAnalysisTemplate|AnalysisRun}
   path: spec.args

@@ -5,6 +5,11 @@ groups:
     namespaced: [Alertmanager, AlertmanagerConfig, PodMonitor, Probe, Prometheus, PrometheusAgent, PrometheusRule, ScrapeConfig,
       ServiceMonitor, ThanosRuler]
     protected: [Alertmanager, Prometheus]
+    # No CRD shows these. They are from the operator's pkg/prometheus and pkg/alertmanager.
+    volumes:
+      Prometheus: &volumes [config, config-*, tls-assets, web-config*, secret-*, configmap-*, log-file, prometheus-*, prom-agent-*, thanos-*]
+      PrometheusAgent: *volumes
+      Alertmanager: [config-*, tls-assets, web-config*, secret-*, configmap-*, cluster-tls-*, notification-templates, alertmanager-*]
 listRules:
 - target: &Prometheus {group: monitoring.coreos.com, kind: Prometheus|PrometheusAgent|Alertmanager|ThanosRuler}
   path: spec.additionalArgs
