@@ -83,6 +83,11 @@ func (p *Policy) evaluate(template *node.Node, path change.Path) []validation.Fa
 	if err := json.Unmarshal(text, &pod); err != nil {
 		return []validation.Fault{{Path: path, Message: "pod security cannot be checked: " + err.Error(), Hint: "fix the value with a patch"}}
 	}
+	for i, volume := range pod.Spec.Volumes {
+		if volume.VolumeSource == (corev1.VolumeSource{}) { // as the API server does before admission
+			pod.Spec.Volumes[i].EmptyDir = &corev1.EmptyDirVolumeSource{}
+		}
+	}
 	hint := "fix it with a patch, or list the object under podSecurity.exclude"
 	if p.level.Level == api.LevelRestricted && !p.fixes {
 		hint += "; podSecurity.fix fills in the fields that are unset"

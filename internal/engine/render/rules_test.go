@@ -176,6 +176,9 @@ func TestChecks(t *testing.T) {
 			input: app("securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false}"), spec: "podSecurity: {level: restricted, version: v1.18}",
 			want: app("securityContext: {runAsNonRoot: true, allowPrivilegeEscalation: false}"),
 		},
+		"a volume without a source is an emptyDir": {
+			input: pod("volumes: [{name: a}, {name: b, emptyDir: null}]"), spec: "podSecurity: {level: restricted}", want: pod("volumes: [{name: a}, {name: b, emptyDir: null}]"),
+		},
 		"excluded objects are not fixed": {input: app(""), spec: "podSecurity: {level: restricted, fix: true, exclude: [{kind: Pod}]}", want: app("")},
 		"fix keeps what the pod states":  {input: pod("securityContext: {runAsNonRoot: false}, containers: [{name: app}]"), spec: fix, says: says("runAsNonRoot")},
 		"fix leaves a placeholder": {
