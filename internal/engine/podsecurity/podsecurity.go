@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -105,11 +106,18 @@ func (p *Policy) evaluate(template *node.Node, path change.Path) []validation.Fa
 	return faults
 }
 
+// isChecked reports whether a Pod Security check reads a field, or one beneath it.
+func isChecked(step change.Step) bool {
+	return !step.IsItem && slices.Contains([]string{"securityContext", "hostNetwork", "hostPID", "hostIPC", "hostUsers", "hostPort"}, step.Name)
+}
+
 // withoutPlaceholders leaves out each placeholder that stands where a string cannot, and notes it.
 func withoutPlaceholders(value *node.Node, t *schema.Type, path change.Path, noted *[]validation.Fault) *node.Node {
 	switch {
 	case t == nil || !value.Any((*node.Node).IsUnresolved) || value.IsUnresolved() && (t.Kind == schema.String || t.Kind == schema.IntOrString):
 		return value
+	case value.IsUnresolved() && t.Fields == nil && t.Items == nil && !slices.ContainsFunc(path, isChecked):
+		return nil
 	case value.IsUnresolved():
 		*noted = append(*noted, validation.Fault{
 			Path: path, Message: "a placeholder counts as unstated for the pod security check",

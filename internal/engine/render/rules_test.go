@@ -181,6 +181,10 @@ func TestChecks(t *testing.T) {
 		},
 		"excluded objects are not fixed": {input: app(""), spec: "podSecurity: {level: restricted, fix: true, exclude: [{kind: Pod}]}", want: app("")},
 		"fix keeps what the pod states":  {input: pod("securityContext: {runAsNonRoot: false}, containers: [{name: app}]"), spec: fix, says: says("runAsNonRoot")},
+		"a placeholder that no check reads": {
+			input: app("resources: {limits: {memory: '${MEMORY}'}}, ports: [{containerPort: '${PORT}'}]"), spec: "podSecurity: {level: baseline}",
+			want: app("resources: {limits: {memory: '${MEMORY}'}}, ports: [{containerPort: '${PORT}'}]"),
+		},
 		"fix leaves a placeholder": {
 			input: app("securityContext: {runAsUser: '${UID}'}"), spec: fix, says: says("runAsUser: a placeholder counts as unstated"),
 			want: app("securityContext: {runAsUser: '${UID}', runAsNonRoot: true, " + hardened + "}"),
