@@ -15,6 +15,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
 // keptMark replaces a kept placeholder while the one around it is evaluated. Input never contains a
@@ -235,4 +236,19 @@ func NamesIn(text string) []string {
 		}
 	}
 	return names
+}
+
+// ReadAsComment returns the name of a variable in an object of which YAML has taken a part for a comment, or "".
+func (s *Set) ReadAsComment(before, after *node.Node) string {
+	for _, name := range s.Names() {
+		value := s.values[name]
+		if !strings.HasPrefix(value, "#") && !strings.Contains(value, " #") || strings.ContainsAny(value[:1], `"'`) {
+			continue
+		}
+		isUsed := before.Any(func(scalar *node.Node) bool { return scalar.IsPlain() && strings.Contains(scalar.Text, "${"+name+"}") })
+		if isUsed && !after.Any(func(scalar *node.Node) bool { return strings.Contains(scalar.Text, value) }) {
+			return name
+		}
+	}
+	return ""
 }
