@@ -82,7 +82,7 @@ type History struct {
 	fromResources bool
 	// chart is set if one gave the object.
 	chart *plan.Chart
-	// unpatched is the object after variables. failed is true if a patch could not be applied to it.
+	// unpatched is the version whose faults are upstream's. failed is true if a patch could not be applied to it.
 	unpatched *manifest.Object
 	failed    bool
 	// importedBy has the keys of a ConfigMap that an edit of a container's env has started from, and that patch.

@@ -89,7 +89,10 @@ func (r *renderer) substituteVariables() {
 	r.noteUnusedValues(step, attempts)
 	for _, a := range substitutions {
 		history := r.Objects[a.position]
-		history.unpatched, history.failed = history.Final, history.failed || len(a.found) > 0
+		history.failed = history.failed || len(a.found) > 0
+		if history.substituted != nil { // it could not be read before, so there is no earlier version to validate against
+			history.unpatched = history.Final
+		}
 		r.unset = append(r.unset, a.found...)
 	}
 	if r.Variables.Target != nil && len(positions) == 0 && len(r.unset) == 0 {
