@@ -152,3 +152,11 @@ func TestAnUnreadableLibraryIsOneError(t *testing.T) {
 	require.Len(t, result.Diagnostics, 1)
 	assert.ErrorContains(t, result.Diagnostics, "bad YAML")
 }
+
+func TestAnEmptyLibraryIsAnError(t *testing.T) {
+	const spec = "patchesFrom: [{path: company.yaml}]"
+	check(t, map[string]rule{
+		"no bytes":  {input: app(""), spec: spec, files: fixture.Files{"company.yaml": ""}, says: says("company.yaml is empty")},
+		"a comment": {input: app(""), spec: spec, files: fixture.Files{"company.yaml": "# none yet\n"}, want: app("")},
+	})
+}

@@ -80,6 +80,9 @@ func (r *reading) patchFiles(root tree.Entry, entry use, with *node.Node) ([]pat
 	if err != nil {
 		return nil, err
 	}
+	if info, err := root.Stat(); err == nil && !info.IsDir() && info.Size() == 0 {
+		return nil, diag.Errorf(diag.Position{}, "%s is empty", root.Name).WithHint("if it is meant to have no patches yet, write a comment into it")
+	}
 	parsed, err := r.parse(units)
 	files := make([]patchFile, len(parsed))
 	for i := range files {
