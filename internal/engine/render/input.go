@@ -32,7 +32,7 @@ func (r *renderer) readInputs() {
 			history.chart, history.fromResources = input.Chart, input.Entry != nil
 		}
 	}
-	if len(r.Objects) == 0 {
+	if len(r.Objects) == 0 || r.Inputs[0].Unread { // without the main source, steps would only miss what is not there
 		r.reportUnset(nil)
 		r.Incomplete, r.stopped = true, true
 	}
