@@ -1,7 +1,10 @@
 package change
 
 import (
+	"fmt"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
@@ -42,7 +45,7 @@ func MaskWith(object manifest.ID, path Path, value *node.Node, standIn func(Path
 	case value.Kind == node.Map:
 		fields := make([]node.Field, len(value.Fields))
 		for i, field := range value.Fields {
-			fields[i] = node.NewField(field.Name, MaskWith(object, path.Field(field.Name), field.Value, standIn))
+			fields[i] = node.NewField(shownKey(path, field, i), MaskWith(object, path.Field(field.Name), field.Value, standIn))
 		}
 		return node.NewMap(fields...)
 	case value.Kind == node.List:
@@ -55,6 +58,16 @@ func MaskWith(object manifest.ID, path Path, value *node.Node, standIn func(Path
 		return node.NewString(standIn(path, value))
 	}
 	return value.InPlaceOf(nil)
+}
+
+// shownKey masks a key of a Secret's data that is invalid or has no value. kustomize makes such a key of any line
+// of an env file that is not NAME=VALUE, such as a line of a private key. If that ends with ==, its value is =, or PQ== in base64.
+func shownKey(parent Path, field node.Field, index int) string {
+	isData := len(parent) == 1 && (parent[0].Name == "data" || parent[0].Name == "stringData")
+	if isData && (len(validation.IsConfigMapKey(field.Name)) > 0 || field.Value.Is(node.String) && slices.Contains([]string{"", "PQ=="}, field.Value.Text)) {
+		return fmt.Sprintf("(key %d, invalid or without a value)", index+1)
+	}
+	return field.Name
 }
 
 // Show returns a value of an object for a message: masked, on one line, and short.

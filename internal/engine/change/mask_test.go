@@ -38,3 +38,10 @@ func TestAReferenceToASecretIsShown(t *testing.T) {
 	before, after := masked(t, `{valuesFrom: [{kind: Secret, name: a}], data: {a: "data: {ref: {kind: Secret, name: a}}"}}`)
 	assert.Same(t, before, after)
 }
+
+func TestALineOfAnEnvFileThatBecameAKeyIsMasked(t *testing.T) {
+	secret, _ := masked(t, `{data: {"PASSWORD: hunter2": YQ==, hunter2: "", lasthunter2: PQ==, USER: YQ==}}`)
+	shown := change.Mask(manifest.ID{Kind: "Secret"}, nil, secret).YAML()
+	assert.NotContains(t, shown, "hunter2")
+	assert.Contains(t, shown, "USER")
+}

@@ -156,7 +156,7 @@ func (a *applier) missing(at *location, rest pointer, adding bool) error {
 	names := at.value.Names()
 	hints := []string{"the map is empty"}
 	if len(names) > 0 {
-		hints[0] = "the keys there are: " + diag.Join(diag.ByNearness(rest[0], names))
+		hints[0] = "the keys there are: " + diag.Join(diag.ByNearness(rest[0], change.Mask(a.Object, at.path, at.value).Names()))
 	}
 	for length := len(rest); length > 1; length-- {
 		joined := strings.Join(rest[:length], "/")

@@ -66,7 +66,7 @@ func (m *Merger) textToEdit(owner *node.Node, name string, edit textedit.Edit, a
 	case base.Absent() && name == "value" && !owner.Get("valueFrom").Absent():
 		m.fail(at, "there is no text to edit: the value comes from valueFrom").Hint = "edit it where it comes from, or leave this container out"
 	case base.Absent() && (edit.Operation == textedit.Merge || edit.Operation == textedit.Replace):
-		m.fail(at, "there is no string %q to edit", name).Hint = "the keys there are: " + listOrNone(diag.ByNearness(name, owner.Names()))
+		m.fail(at, "there is no string %q to edit", name).Hint = "the keys there are: " + listOrNone(diag.ByNearness(name, change.Mask(m.Object, at.path[:len(at.path)-1], owner).Names()))
 	case base.Absent():
 		return "", true
 	case !base.Is(node.String):
