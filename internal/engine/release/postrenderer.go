@@ -30,6 +30,8 @@ type Patched struct {
 const (
 	// seenAnnotation marks, only while the post-renderer runs, the workloads that the render saw.
 	seenAnnotation = "patchset.dev/seen"
+	// otherAnnotation marks, only while one patch runs, the other objects that the pattern of its target matches.
+	otherAnnotation = "patchset.dev/other"
 	// expectedSuffix is added to an object's kind while its presence is checked. That puts PatchSet's name into
 	// kustomize's error, and keeps kustomize from merging the object's lists.
 	expectedSuffix = "ExpectedByPatchSet"
@@ -120,7 +122,7 @@ func (b *builder) addObject(p Patched) {
 	b.problems = append(b.problems, d.problems...)
 	var marks []operation
 	if isWorkload {
-		marks, b.marks = append(marks, operation{op: "add", at: seenPointer(), value: node.NewString("true")}), true
+		marks, b.marks = append(marks, operation{op: "add", at: annotationPointer(seenAnnotation), value: node.NewString("true")}), true
 	}
 	if len(d.changes) > 0 && b.isInEveryRun(p) {
 		marks = append(marks, operation{op: "replace", at: pointer{}.field("kind"), value: node.NewString(p.Kind + expectedSuffix)})
@@ -129,8 +131,8 @@ func (b *builder) addObject(p Patched) {
 	b.addPatch(p, b.writer.objectPatch(p.Kind+" "+strings.ReplaceAll(namePattern(p.Member), `\`, ""), d.tests, d.changes, marks))
 }
 
-func seenPointer() pointer {
-	return pointer{}.field("metadata").field("annotations").field(seenAnnotation)
+func annotationPointer(name string) pointer {
+	return pointer{}.field("metadata").field("annotations").field(name)
 }
 
 func (b *builder) refuseChangedHook(p Patched) {
@@ -143,7 +145,7 @@ func (b *builder) refuseChangedHook(p Patched) {
 
 // addPatch adds the patch of one object, unless it is empty or the object's twin has added the same.
 func (b *builder) addPatch(p Patched, patch string) {
-	target := b.targetOf(p)
+	target, others := b.targetOf(p)
 	earlier, seen := b.byTarget[target.String()]
 	switch {
 	case seen && earlier != patch:
@@ -151,6 +153,11 @@ func (b *builder) addPatch(p Patched, patch string) {
 			WithHint("exclude the object from the step, or the release in helmReleases"))
 	case !seen && patch != "":
 		b.kinds[p.Kind] = true
+		if others != nil {
+			b.add(node.StringMap(map[string]string{"kind": p.Kind, "name": strings.Join(others, "|")}), "# The next patch is not for these.\n"+
+				b.writer.operations(operation{op: "add", at: annotationPointer(otherAnnotation), value: node.NewString("true")}))
+			defer b.unmark(otherAnnotation)
+		}
 		b.add(target, patch)
 	}
 	b.byTarget[target.String()] = patch
@@ -164,11 +171,17 @@ func (b *builder) add(target *node.Node, patch string) {
 	b.patches = append(b.patches, entry.With("patch", node.NewString(patch)))
 }
 
-// targetOf returns the shortest kustomize target that tells the object from the others.
-func (b *builder) targetOf(p Patched) *node.Node {
-	target := node.StringMap(map[string]string{"kind": p.Kind, "name": namePattern(p.Member)})
+// targetOf returns the shortest kustomize target that tells the object from the others. Since a pattern cannot leave a name
+// out, it also returns the names of the objects that must have otherAnnotation for that.
+func (b *builder) targetOf(p Patched) (target *node.Node, others []string) {
+	target = node.StringMap(map[string]string{"kind": p.Kind, "name": namePattern(p.Member)})
+	var selectors []string
 	for _, other := range b.Members {
-		if other.Kind != p.Kind || other.Name != p.Name {
+		if other.Kind != p.Kind || !p.mayBeNamed(other.Name) {
+			continue
+		}
+		if !other.mayBeNamed(p.Name) {
+			others, selectors = append(others, namePattern(other.Member)), append(selectors, "!"+otherAnnotation)
 			continue
 		}
 		if other.Group != p.Group {
@@ -177,13 +190,30 @@ func (b *builder) targetOf(p Patched) *node.Node {
 		if other.Namespace != p.Namespace {
 			target = target.With("namespace", node.NewString(cmp.Or(p.Namespace, "default"))) // as kustomize calls an unstated one
 		}
-		if IsHook(p.Object) && !IsHook(other.Object) {
-			target = target.With("annotationSelector", node.NewString(hookAnnotation))
-		} else if !IsHook(p.Object) && IsHook(other.Object) {
-			target = target.With("annotationSelector", node.NewString("!"+hookAnnotation))
+		if IsHook(p.Object) != IsHook(other.Object) {
+			selectors = append(selectors, hookSelector(p.Object))
 		}
 	}
-	return target
+	if slices.Sort(selectors); selectors != nil {
+		target = target.With("annotationSelector", node.NewString(strings.Join(slices.Compact(selectors), ",")))
+	}
+	return target, slices.Compact(others)
+}
+
+func hookSelector(object *manifest.Object) string {
+	if IsHook(object) {
+		return hookAnnotation
+	}
+	return "!" + hookAnnotation
+}
+
+// mayBeNamed reports whether the object's namePattern matches a name.
+func (m *Member) mayBeNamed(name string) bool {
+	if !slices.ContainsFunc(m.versions(), func(version *manifest.Object) bool { return version.Name != m.Name }) {
+		return name == m.Name
+	}
+	matches, _ := regexp.MatchString("^"+namePattern(m)+"$", name) // its words are quoted
+	return matches
 }
 
 // namePattern returns a regular expression for an object's name, with .* for the words that differ between runs.
@@ -263,6 +293,10 @@ func (b *builder) addUnseenCheck() {
 		"# A workload that the render did not see fails the release.\n"+
 			b.writer.operations(operation{op: "replace", at: pointer{}.field("metadata"), value: node.NewMap().With("annotations", reason)}))
 	if b.marks {
-		b.add(node.StringMap(map[string]string{"annotationSelector": seenAnnotation}), b.writer.operations(operation{op: "remove", at: seenPointer()}))
+		b.unmark(seenAnnotation)
 	}
+}
+
+func (b *builder) unmark(annotation string) {
+	b.add(node.StringMap(map[string]string{"annotationSelector": annotation}), b.writer.operations(operation{op: "remove", at: annotationPointer(annotation)}))
 }

@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,6 +51,14 @@ func releasePod(fields string) string {
 	return "apiVersion: v1\nkind: Pod\nmetadata: {name: kiln}\nspec:\n  containers: [{name: app, image: 'reg.test/app:{{ .Values.tag }}', " + fields + "}]\n"
 }
 
+// releasePods returns a Pod for each name, with a container of its own.
+func releasePods(names ...string) (templates string) {
+	for i, name := range names {
+		templates += "---\n" + strings.NewReplacer("name: kiln", "name: '"+name+"'", "name: app", "name: app"+strconv.Itoa(i)).Replace(releasePod(""))
+	}
+	return templates
+}
+
 // Every case that succeeds has also passed the trial with kustomize.
 func TestReleases(t *testing.T) {
 	withToken := releasePod("args: ['--token={{ .Values.token }}', --level=1]")
@@ -75,6 +84,13 @@ func TestReleases(t *testing.T) {
 		"a random name is a pattern": {
 			templates: strings.Replace(releasePod(""), "name: kiln", "name: 'kiln-{{ randAlpha 5 | lower }}-{{ .Release.Revision }}-job'", 1),
 			spec:      everyContainer, has: says("name: kiln-.*-job"),
+		},
+		"a pattern passes over the other objects that it matches": {
+			templates: releasePods("kiln-{{ .Release.Revision }}", "kiln-a-{{ .Release.Revision }}", "kiln-a-b", "other"), spec: everyContainer, has: says("name: kiln-a-.*|kiln-a-b"),
+		},
+		"a pattern deletes no other object": {
+			templates: releasePods("kiln-{{ .Values.tag }}", "kiln-a"), release: "values: {tag: '${TAG}'}",
+			spec: "patches: [{target: {kind: Pod, exclude: [{name: kiln-a}]}, patch: '$patch: delete'}]", has: says("!patchset.dev/other"),
 		},
 		"an object is deleted": {
 			templates: releasePod("") + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", spec: "patches: [{target: {name: a}, patch: '$patch: delete'}]", has: says("$patch: delete"),
