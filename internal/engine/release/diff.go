@@ -16,7 +16,8 @@ type operation struct {
 // differ turns the difference between two versions of an object into JSON patch operations.
 type differ struct {
 	*checks
-	changes []operation
+	hasUnknownValues bool
+	changes          []operation
 }
 
 func (d *differ) value(at pointer, before, after *node.Node) {
@@ -78,7 +79,9 @@ func (d *differ) items(at pointer, before, after *node.Node) {
 		switch origin := origins[i]; {
 		case origin < 0:
 			isComputed := item.Any(func(value *node.Node) bool { return value.IsScalar() && !d.patched.States(value) })
-			if isComputed {
+			// Of two variables with one name the last counts, and values that the render could not read may add this one.
+			mayBeHidden := d.hasUnknownValues && at.path.Last().Name == "env" && i < len(current)
+			if isComputed || mayBeHidden {
 				d.requireLength(at, before) // the step relied on the item not being there
 			}
 			place := at.item(i, item)

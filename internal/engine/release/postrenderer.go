@@ -112,7 +112,7 @@ func (b *builder) addObject(p Patched) {
 		b.addPatch(p, node.StringMap(map[string]string{"$patch": "delete", "kind": p.Kind}).With("metadata", node.StringMap(map[string]string{"name": "any"})).YAML())
 		return
 	}
-	d := differ{checks: &checks{patched: p, unknownTexts: b.unknownTexts, tested: map[string]bool{}}}
+	d := differ{hasUnknownValues: b.HasUnknownValues, checks: &checks{patched: p, unknownTexts: b.unknownTexts, tested: map[string]bool{}}}
 	for _, version := range p.versions() {
 		d.versions = append(d.versions, asKustomizeSees(version))
 	}

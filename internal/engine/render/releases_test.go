@@ -104,6 +104,12 @@ func TestReleases(t *testing.T) {
 			templates: withToken, release: fromSecret, beside: valuesSecret, spec: "containerPatches: [{patch: 'args: [{$patch: flags}, --level=2]'}]",
 			has: says("--level=2"), lacks: says("--token=hunter2"),
 		},
+		"unknown values may add variables before a patch's": {
+			templates: releasePod("env: [{name: A}]"), release: fromSecret, spec: "containerPatches: [{patch: 'env: [{name: B, value: b}]'}]", has: says("0/env/-, value: {"), lacks: says(`env/1"`),
+		},
+		"unknown values may add no variable after a patch's": {
+			templates: releasePod("env: [{name: A, value: $(B)}]"), release: fromSecret, spec: "containerPatches: [{patch: 'env: [{name: B, value: b}]'}]", has: says(`env/1", value: end`),
+		},
 		"a random value may be overwritten": {
 			templates: releasePod("env: [{name: A, value: '{{ randAlpha 9 }}'}]"), spec: "containerPatches: [{patch: 'env: [{name: A, value: b}]'}]", has: says("env/0/value, value: b"),
 		},
