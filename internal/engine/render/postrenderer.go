@@ -62,7 +62,7 @@ func (p *postRendering) edit(position int, edit func(root *node.Node) *node.Node
 func (p *postRendering) postRendererOf(templated *release.Templated, histories []*History) *release.PostRenderer {
 	var workloadKinds []string
 	if p.forEverything {
-		workloadKinds = []string{"CronJob", "DaemonSet", "Deployment", "Job", "Pod", "ReplicaSet", "ReplicationController", "Rollout", "StatefulSet"}
+		workloadKinds = []string{"CronJob", "DaemonSet", "Deployment", "HelmRelease", "Job", "Pod", "ReplicaSet", "ReplicationController", "Rollout", "StatefulSet"}
 		workloadKinds = append(workloadKinds, p.OperatorKinds()...)
 	}
 	members := make([]release.Patched, len(histories))

@@ -134,8 +134,13 @@ func (r *renderer) stepForEverything() *diag.Step {
 			return &patch.Step
 		}
 	}
+	return r.firstBuiltIn("imageMirrors", "allowedImages", "podSecurity")
+}
+
+// firstBuiltIn returns the first of the named steps that has run, or nil.
+func (r *renderer) firstBuiltIn(names ...string) *diag.Step {
 	for _, outcome := range r.Outcomes {
-		if outcome.BuiltIn && slices.Contains([]string{"imageMirrors", "allowedImages", "podSecurity"}, outcome.Name) {
+		if outcome.BuiltIn && slices.Contains(names, outcome.Name) {
 			return outcome.Step
 		}
 	}
@@ -161,5 +166,30 @@ func (r *renderer) checkReleasesAreChosen() {
 	} else if step := r.stepForEverything(); step != nil {
 		r.report(diag.Errorf(step.At, "this is meant for every Pod, and would not reach those of %s", diag.Join(names)).About(step).
 			WithHint("to patch inside them, set helmReleases: {name: .*}\nto leave them alone, set helmReleases: {exclude: [{name: .*}]}"))
+	}
+}
+
+// checkReleasesLeftOut reports the HelmReleases that a step cannot reach inside, unless helmReleases excludes them.
+func (r *renderer) checkReleasesLeftOut() {
+	if r.HelmReleases == nil {
+		return
+	}
+	var nested, unselected []string
+	for _, history := range r.Objects {
+		switch object := history.Final; {
+		case object == nil || !release.IsHelmRelease(object.ID) || history.isInstallVariant() || r.HelmReleases.Target.Excludes(object):
+		case history.Release != nil:
+			nested = append(nested, object.String()+" ("+history.Release.String()+")")
+		case !r.isPatchedInside(object):
+			unselected = append(unselected, object.String())
+		}
+	}
+	if step := r.firstBuiltIn("allowedImages", "podSecurity"); step != nil && unselected != nil {
+		r.report(diag.Warnf(step.At, "this does not check the Pods of %s, which helmReleases does not select", diag.Join(unselected)).About(step).
+			WithHint("select them, or list them under helmReleases.exclude"))
+	}
+	if step := r.stepForEverything(); step != nil && nested != nil {
+		r.report(diag.Errorf(step.At, "this is meant for every Pod, and would not reach those of %s", diag.Join(nested)).About(step).
+			WithHint("a release that a chart gives cannot be patched inside; move it into the input, or list it under helmReleases.exclude"))
 	}
 }

@@ -21,17 +21,19 @@ import (
 // releaseCase is a HelmRelease of a chart with one file of templates. Release and spec are the insides of flow maps.
 type releaseCase struct {
 	templates, release, beside, spec string
-	// has and lacks are texts of the output. If fails is set, the render must fail and say that.
+	// target is the inside of helmReleases.
+	target string
+	// has and lacks are texts of the output. If fails is set, a diagnostic must say that.
 	has, lacks []string
 	fails      string
 }
 
 func (c releaseCase) render(t *testing.T) *pipeline.Result {
 	dir := fixture.Files{
-		"chart/Chart.yaml": "{apiVersion: v2, name: kiln, version: 1.2.3}", "chart/values.yaml": "{tag: '1', token: '', count: 1, debug: false}", "chart/templates/all.yaml": c.templates,
+		"chart/Chart.yaml": "{apiVersion: v2, name: kiln, version: 1.2.3}", "chart/values.yaml": "{tag: '1', token: '', count: 1, debug: false, size: small, version: v1.9.0}", "chart/templates/all.yaml": c.templates,
 		"input.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: kiln, namespace: shop}\n" +
 			"spec: {chart: {spec: {chart: chart, sourceRef: {kind: HelmRepository, name: charts}}}, " + c.release + "}\n---\n" + c.beside,
-		"patchset.yaml": fixture.PatchSet("test", "  {path: input.yaml, helmReleases: {}, "+c.spec+"}\n"),
+		"patchset.yaml": fixture.PatchSet("test", "  {path: input.yaml, helmReleases: {"+c.target+"}, "+c.spec+"}\n"),
 	}.Write(t)
 	patchSet, err := project.Read(tree.Local(filepath.Join(dir, "patchset.yaml")))
 	require.NoError(t, err)
@@ -45,6 +47,7 @@ const (
 	mirrored       = "imageMirrors: [{from: reg.test, to: reg.test/mirror}]"
 	fromSecret     = "valuesFrom: [{kind: Secret, name: values}]"
 	valuesSecret   = "{apiVersion: v1, kind: Secret, metadata: {name: values, namespace: shop}, stringData: {values.yaml: '{token: hunter2-hunter2, tag: secret-tag}'}}"
+	innerRelease   = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: inner}, spec: {chartRef: {kind: OCIRepository, name: a}}}"
 )
 
 func releasePod(fields string) string {
@@ -133,7 +136,20 @@ func TestReleases(t *testing.T) {
 			templates: releasePod(`args: ['{{ semverCompare ">1" .Values.tag }}', '{{ gt .Values.count 1.0 }}', {{ ternary "a" "b" .Values.debug }}]`),
 			release:   "values: {tag: '${TAG}', count: '${COUNT}', debug: '${DEBUG}'}", spec: everyContainer, has: says("tty", "${TAG}"),
 		},
+		"a chart's own release is excluded":          {templates: releasePod("") + "---\n" + innerRelease, target: "name: kiln, exclude: [{name: inner}]", spec: mirrored},
+		"no step is meant for a chart's own release": {templates: releasePod("") + "---\n" + innerRelease, spec: "patches: [{target: {kind: Pod}, patch: 'spec: {hostname: a}'}]"},
+		"a check passes over an excluded release":    {templates: releasePod(""), beside: innerRelease, target: "name: kiln, exclude: [{name: inner}]", spec: "allowedImages: [reg.test]"},
+		"a mirror passes over an unselected release": {templates: releasePod(""), beside: innerRelease, target: "name: kiln", spec: mirrored},
 
+		"allowedImages misses an unselected release": {
+			templates: releasePod(""), beside: innerRelease, target: "name: kiln", spec: "allowedImages: [reg.test]", fails: "does not check the Pods of HelmRelease/inner",
+		},
+		"podSecurity misses an unselected release": {
+			templates: releasePod(""), beside: innerRelease, target: "name: kiln", spec: "podSecurity: {level: baseline}", fails: "does not check the Pods of HelmRelease/inner",
+		},
+		"a step cannot reach a chart's own release": {
+			templates: releasePod("") + "---\n" + innerRelease, target: "name: kiln", spec: mirrored, fails: "would not reach those of HelmRelease/inner in shop (HelmRelease/kiln in shop)",
+		},
 		"a mirror starts from a placeholder's sample": {
 			templates: releasePod(`args: ['{{ semverCompare ">1" .Values.tag }}']`), release: "values: {tag: '${TAG}'}", spec: mirrored, fails: "starts from this value",
 		},
@@ -180,6 +196,7 @@ func TestThePostRendererFailsClosed(t *testing.T) {
 		strings.Replace(seen, "app:1", "app:2", 1):                       "PatchSet expects in Pod kiln: spec/containers/0/image",
 		strings.Replace(seen, "name: app", "name: other", 1):             "PatchSet expects in Pod kiln: spec/containers/0/name",
 		strings.Replace(seen, "}]", "}, {name: b}]", 1):                  "PatchSet expects in Pod kiln: spec/containers/1",
+		seen + "---\n" + innerRelease:                                    "previousNames:inner",
 		seen + "  initContainers: [{name: b}]\n":                         "PatchSet expects in Pod kiln: spec/initContainers",
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}":         "PodExpectedByPatchSet.v1.[noGrp]/kiln",
 		seen + "---\n{apiVersion: v1, kind: Job, metadata: {name: new}}": "PatchSet:did not see this workload, so it would run unpatched internal.config.kubernetes.io/previousKinds:Job internal.config.kubernetes.io/previousNames:new",

@@ -60,7 +60,7 @@ func Render(ctx context.Context, job *Job) *Result {
 	r.report(job.Problems...)
 	r.run(ctx, append(r.steps(),
 		r.checkAllowedImages, r.validateDefinitions(ctx), func() { r.validateAll(ctx) }, r.noteUnusedRules, r.checkDuplicates, r.checkProvider,
-		r.checkReleasesAreChosen, r.writePostRenderers, r.fitDestination, r.collect, func() { r.checkCharts(ctx) },
+		r.checkReleasesAreChosen, r.checkReleasesLeftOut, r.writePostRenderers, r.fitDestination, r.collect, func() { r.checkCharts(ctx) },
 	))
 	if r.Diagnostics.Failed() {
 		r.Output = nil

@@ -48,7 +48,7 @@ func (t *Target) differences(object *manifest.Object) (differences []string, dis
 	differ(t.namespace.matches(object.Namespace), 3, "its namespace is "+cmp.Or(object.Namespace, "not set"))
 	differ(t.labels.matches(object.Labels), 3, "its labels are "+labelsOf(object))
 	differ(t.annotations.matches(object.Annotations), 3, "the annotations differ")
-	differ(!t.excludes(object), 1, "it is excluded")
+	differ(!t.Excludes(object), 1, "it is excluded")
 	return differences, distance
 }
 

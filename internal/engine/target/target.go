@@ -73,7 +73,7 @@ func (t *Target) Matches(object *manifest.Object) bool {
 	}
 	return t.name.matches(object.Name) && t.kind.matches(object.Kind) && t.namespace.matches(object.Namespace) &&
 		t.matchesGroup(object.Group) && t.version.matches(object.Version) &&
-		t.labels.matches(object.Labels) && t.annotations.matches(object.Annotations) && !t.excludes(object) &&
+		t.labels.matches(object.Labels) && t.annotations.matches(object.Annotations) && !t.Excludes(object) &&
 		t.within.Matches(object)
 }
 
@@ -81,8 +81,9 @@ func (t *Target) matchesGroup(group string) bool {
 	return t.group.matches(group) || group == "" && t.group.matches("core")
 }
 
-func (t *Target) excludes(object *manifest.Object) bool {
-	return AnyMatches(t.exclude, object)
+// Excludes reports whether an entry of exclude picks the object.
+func (t *Target) Excludes(object *manifest.Object) bool {
+	return t != nil && AnyMatches(t.exclude, object)
 }
 
 // AnyMatches reports whether one of the targets picks the object.
