@@ -23,6 +23,8 @@ const (
 	NoHooks = "nohooks"
 )
 
+const placeholderHint = "fill it with variables, or exclude the release in helmReleases"
+
 // Release is a HelmRelease, as the steps have left it.
 type Release struct {
 	*manifest.Object
@@ -52,8 +54,7 @@ func New(object *manifest.Object, spec *node.Node, input *Input) (*Release, erro
 	case r.ChartSource().Name == "":
 		return nil, r.Errorf("the release has neither chartRef nor chart.spec.sourceRef")
 	case strings.Contains(r.ReleaseName+r.ReleaseNamespace, "${") || r.chartReference().Any((*node.Node).IsPlaceholder):
-		return nil, r.Errorf("the release's name, namespace or chart has a placeholder, so its objects cannot be known").
-			WithHint("fill it with variables, or exclude the release in helmReleases")
+		return nil, r.Errorf("the release's name, namespace or chart has a placeholder, so its objects cannot be known").WithHint(placeholderHint)
 	}
 	return r, nil
 }
@@ -90,6 +91,23 @@ func (r *Release) chartReference() *node.Node {
 func (r *Release) ChartSource() manifest.ID {
 	ref := cmp.Or(r.ChartTemplate().Get("sourceRef"), r.Spec.Get("chartRef"))
 	return SourceID(ref, r.Namespace)
+}
+
+// CheckSource returns an error if the input says where the chart is with a placeholder, which Flux fills only after the render.
+func (r *Release) CheckSource() error {
+	source := r.Input.Find(r.ChartSource())
+	sources := []*manifest.Object{source}
+	if source != nil && source.Kind == "HelmChart" {
+		sources = append(sources, r.Input.Find(SourceID(rootOf(source).Get("spec", "sourceRef"), source.Namespace)))
+	}
+	for _, source := range sources {
+		for _, field := range []string{"url", "ref", "endpoint", "bucketName", "sourceRef", "chart", "version"} {
+			if source != nil && rootOf(source).Get("spec", field).Any((*node.Node).IsPlaceholder) {
+				return r.Errorf("the %s of %s has a placeholder, so the chart cannot be fetched", field, source).WithHint(placeholderHint)
+			}
+		}
+	}
+	return nil
 }
 
 // Strategy returns postRenderStrategy, or its default.

@@ -94,7 +94,7 @@ func about(of *release.Release, err error) diag.List {
 func (r *Releases) templateOne(ctx context.Context, of *release.Release, run *plan.ChartRun) (*release.Templated, diag.List, error) {
 	source, err := r.ResolveChart(ctx, of)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, cmp.Or(of.CheckSource(), err) // a directory may stand in for a source that has a placeholder
 	}
 	request, err := r.requestFor(ctx, of, source)
 	if err == nil {

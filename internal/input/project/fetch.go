@@ -10,6 +10,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/variables"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 	"github.com/patchset-dev/patchset/internal/input/source"
@@ -118,7 +119,17 @@ func (f fetching) admit(url string, pinned bool) error {
 	return f.Policy.Admit(url, pinned)
 }
 
+// UnfilledURLError is for a source whose URL has a placeholder.
+type UnfilledURLError struct{ Variable string }
+
+func (e UnfilledURLError) Error() string {
+	return "the source's url has the placeholder ${" + e.Variable + "}, which nothing has filled"
+}
+
 func (f fetching) fetch(url string, pinned bool, get func(ref string) (fetch.Content, error)) (dir string, err error) {
+	if names := variables.NamesIn(url); names != nil {
+		return "", UnfilledURLError{names[0]}
+	}
 	if err := f.admit(url, pinned); err != nil {
 		return "", err
 	}
