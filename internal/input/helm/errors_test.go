@@ -45,6 +45,14 @@ func TestErrorsStayReadable(t *testing.T) {
 	}
 }
 
+func TestAnAbsentAPIIsNamedOnlyIfItIsTheCause(t *testing.T) {
+	for failure, isCause := range map[string]bool{`{{ fail "no" }}{{ end }}`: true, `{{ end }}{{ upper .Values.replicas }}`: false} {
+		_, messages := testChart{data: `a: {{ if not (.Capabilities.APIVersions.Has "lamps.example/v1") }}` + failure}.run(t)
+		assert.Contains(t, messages, "error: ")
+		assert.Equal(t, isCause, strings.Contains(messages, "helm.apiVersions"), messages)
+	}
+}
+
 func TestSchemas(t *testing.T) {
 	schema := fixture.Files{"values.schema.json": `{"properties": {
 		"replicas": {"type": "integer", "minimum": 1}, "password": {"enum": ["", "a", "b"]}, "flag": {"type": "boolean"},

@@ -123,7 +123,10 @@ func (r Request) run(charts *chartCache, usage *limit.Usage) (result Result, err
 func (t *templater) renderError(failed *rendering, err error) error {
 	problems := diag.From(t.templateError(err), diag.Position{})
 	if failed != nil && !t.Release.APIsAreKnown && len(unsettled(failed.answers)) > 0 && problems[0].Hint == "" {
-		problems[0].Hint = "the chart did not find " + diag.Join(unsettled(failed.answers)) + "; list what the cluster serves under helm.apiVersions"
+		absent := unsettled(failed.answers)
+		if _, withAPIs := t.serving(absent).render(t.values, firstSeed); withAPIs == nil || withAPIs.Error() != err.Error() {
+			problems[0].Hint = "the chart did not find " + diag.Join(absent) + "; list what the cluster serves under helm.apiVersions"
+		}
 	}
 	failing, _ := t.placeholdersThatFail(nil)
 	for _, each := range failing {
