@@ -136,6 +136,10 @@ func TestReleases(t *testing.T) {
 			templates: releasePod(`args: ['{{ semverCompare ">1" .Values.tag }}', '{{ gt .Values.count 1.0 }}', {{ ternary "a" "b" .Values.debug }}]`),
 			release:   "values: {tag: '${TAG}', count: '${COUNT}', debug: '${DEBUG}'}", spec: everyContainer, has: says("tty", "${TAG}"),
 		},
+		"a sample is the chart's default": {
+			templates: releasePod(`args: ['{{ (index (dict "small" (list 1)) .Values.size) | first }}', '{{ index (list "a" "b") (int .Values.count) }}', '{{ gt .Values.count 0.0 }}']`),
+			release:   "values: {size: '${SIZE}', count: '${COUNT}'}", spec: everyContainer, has: says("tty"),
+		},
 		"a chart's own release is excluded":          {templates: releasePod("") + "---\n" + innerRelease, target: "name: kiln, exclude: [{name: inner}]", spec: mirrored},
 		"no step is meant for a chart's own release": {templates: releasePod("") + "---\n" + innerRelease, spec: "patches: [{target: {kind: Pod}, patch: 'spec: {hostname: a}'}]"},
 		"a check passes over an excluded release":    {templates: releasePod(""), beside: innerRelease, target: "name: kiln, exclude: [{name: inner}]", spec: "allowedImages: [reg.test]"},

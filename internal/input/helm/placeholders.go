@@ -109,15 +109,35 @@ func (t *templater) checkPlaceholders(base *rendering) (problems []ValueProblem)
 	return problems
 }
 
+// withSamples is fillIn for a chart that cannot take a placeholder. In the first rounds it prefers the chart's default, but not one that
+// turns something off.
+func (t *templater) withSamples(some []scalar, round int) map[string]any {
+	values, _ := t.fillIn(some, round)
+	if round >= len(textPrefixes) {
+		return values
+	}
+	whole := slices.DeleteFunc(slices.Clone(some), func(each scalar) bool { return !t.isOnePlaceholder(each.value) })
+	values, _ = mapScalars(values, nil, func(each scalar) any {
+		switch preset := valueAt(t.defaults, each.path); preset.(type) {
+		case string, float64:
+			if preset != "" && preset != 0.0 && each.isAmong(whole) {
+				return preset
+			}
+		}
+		return each.value
+	}).(map[string]any)
+	return values
+}
+
 // placeholdersThatFail returns the values whose placeholders make the templates fail, and the round whose samples do not.
 func (t *templater) placeholdersThatFail(replaced template.FuncMap) (failing []scalar, round int) {
 	all := t.valuesWithPlaceholders()
 	failsWith := func(unfilled []scalar) bool {
-		values, _ := t.fillIn(slices.DeleteFunc(slices.Clone(all), func(each scalar) bool { return each.isAmong(unfilled) }), round)
+		values := t.withSamples(slices.DeleteFunc(slices.Clone(all), func(each scalar) bool { return each.isAmong(unfilled) }), round)
 		_, err := t.renderAs(values, firstSeed, 1, replaced)
 		return err != nil
 	}
-	for ; round < len(textPrefixes) && len(all) > 0; round++ {
+	for ; round < 2*len(textPrefixes) && len(all) > 0; round++ {
 		if !failsWith(nil) {
 			return bisect(all, failsWith), round
 		}

@@ -23,7 +23,7 @@ func (t *releaseTemplater) samplePlaceholders() bool {
 	if t.sampled, round = t.placeholdersThatFail(t.demands(firstSeed)); t.sampled == nil {
 		return false
 	}
-	t.values, _ = t.fillIn(t.sampled, round)
+	t.values = t.withSamples(t.sampled, round)
 	t.variedValues, _ = t.varyValues()
 	return true
 }
