@@ -18,8 +18,14 @@ type Templated struct {
 	ChartName, Version, ChartSourceKind string
 	// HasUnknownValues is true if helm-controller will get values that the render could not read.
 	HasUnknownValues bool
-	// SecretTexts are the values that came from Secrets.
-	SecretTexts []string
+	// SecretTexts are the values that came from Secrets, and what the chart made of them. SecretLines are the lines of
+	// keys and values that have one.
+	SecretTexts, SecretLines []string
+}
+
+// MayBeFromSecret reports whether a text of one of the objects is part of a line that depends on a Secret.
+func (t *Templated) MayBeFromSecret(text string) bool {
+	return t != nil && slices.ContainsFunc(t.SecretLines, func(line string) bool { return strings.Contains(line, text) })
 }
 
 // ReinstallCause names the setting whose change makes helm-controller uninstall an earlier version of the release first. It is "" for an upgrade.

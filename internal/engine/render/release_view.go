@@ -1,11 +1,11 @@
 package render
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/release"
 )
@@ -80,30 +80,36 @@ func (h *History) ReleaseLabel() string {
 	return h.Release.String()
 }
 
-// HideSecrets masks, in a text that is to be shown, the values that releases took from Secrets. A chart may put those anywhere.
-func (r *Result) HideSecrets(text string) string {
-	if r.secretValues == nil {
-		return text
+// ShownID masks the name of an object that a chart has named after a Secret's value. Any other name stays, even if a Secret has it too.
+func (r *Result) ShownID(id manifest.ID) manifest.ID {
+	if hidden := r.Secrets.Hide(id.Name); hidden != id.Name &&
+		slices.ContainsFunc(r.Objects, func(h *History) bool { return h.ID() == id && h.Release.MayBeFromSecret(id.Name) }) {
+		id.Name = hidden
 	}
-	return r.secretValues.Replace(text)
+	return id
 }
 
-// secretValuesOf returns nil if there are none.
-func secretValuesOf(releases []*release.Templated) *strings.Replacer {
-	const shortest = 4 // a shorter text turns up by chance
-	var pairs []string
-	for _, templated := range releases {
-		for _, text := range templated.SecretTexts {
-			pairs = append(pairs, base64.StdEncoding.EncodeToString([]byte(text)), change.Masked)
-			for line := range strings.Lines(text) { // a diff indents each
-				if line = strings.TrimSpace(line); len(line) >= shortest {
-					pairs = append(pairs, line, change.Masked)
-				}
+// withoutSecrets returns diagnostics as they may be shown.
+func (r *Result) withoutSecrets(problems diag.List) diag.List {
+	if len(r.Secrets) == 0 {
+		return problems
+	}
+	problems = r.Secrets.HideIn(problems)
+	for i, problem := range problems {
+		for _, history := range r.Objects {
+			// Some messages name the object without the release's namespace.
+			if id := history.ID(); history.Release != nil && strings.HasPrefix(problem.Object+" ", id.Kind+"/"+id.Name+" ") {
+				problems[i].Object = strings.Replace(problem.Object, "/"+id.Name, "/"+r.ShownID(id).Name, 1)
 			}
 		}
 	}
-	if pairs == nil {
-		return nil
+	return problems
+}
+
+func secretsOf(releases []*release.Templated) change.Secrets {
+	var texts []string
+	for _, templated := range releases {
+		texts = append(texts, templated.SecretTexts...)
 	}
-	return strings.NewReplacer(pairs...)
+	return change.NewSecrets(texts)
 }

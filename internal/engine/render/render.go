@@ -70,7 +70,7 @@ func Render(ctx context.Context, job *Job) *Result {
 
 func newRenderer(job *Job) *renderer {
 	return &renderer{
-		Result: Result{Provider: job.Provider, Guard: job.Removals, helmReleases: job.HelmReleases, releases: job.Releases, secretValues: secretValuesOf(job.Releases)},
+		Result: Result{Provider: job.Provider, Guard: job.Removals, helmReleases: job.HelmReleases, releases: job.Releases, Secrets: secretsOf(job.Releases)},
 		Job:    job, usedRules: map[*merge.Rule]bool{}, notePolicies: map[*diag.Step]v1alpha1.Policy{},
 	}
 }
@@ -99,11 +99,10 @@ func (r *renderer) run(ctx context.Context, stages []func()) {
 }
 
 func (r *renderer) report(problems ...diag.Diagnostic) {
-	for _, problem := range problems {
+	for _, problem := range r.withoutSecrets(problems) {
 		if r.stopped {
 			return
 		}
-		problem.Field, problem.Message, problem.Hint = r.HideSecrets(problem.Field), r.HideSecrets(problem.Message), r.HideSecrets(problem.Hint)
 		if problem.Severity == diag.Note {
 			r.note(problem)
 			continue

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"strings"
 	"sync"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
@@ -38,6 +37,8 @@ type Result struct {
 	UnreadValues []change.Path
 	// PostRenderers are those that were added to HelmReleases.
 	PostRenderers []*release.PostRenderer
+	// Secrets are what releases took from Secrets, to be masked in all that is shown. A chart may put them anywhere.
+	Secrets change.Secrets
 	// Incomplete is true if some of the input could not be read.
 	Incomplete bool
 
@@ -48,7 +49,6 @@ type Result struct {
 	releases     []*release.Templated
 	// valuesConfigMaps has the names of the ConfigMaps that those releases read values from.
 	valuesConfigMaps map[string]bool
-	secretValues     *strings.Replacer
 	// scopes has the schema.Scope of each kind that Identify was asked about, since a cluster may have to be asked.
 	scopes sync.Map
 }
@@ -56,7 +56,7 @@ type Result struct {
 // Fail adds errors that were found after the render, if there are any.
 func (r *Result) Fail(problems diag.List) {
 	if len(problems) > 0 {
-		r.Diagnostics, r.Output = append(r.Diagnostics, problems...), nil
+		r.Diagnostics, r.Output = append(r.Diagnostics, r.withoutSecrets(problems)...), nil
 	}
 }
 

@@ -91,7 +91,7 @@ func (t *templater) hideDerived(text string, isFromChart bool) string {
 		decoded, _ := base64.StdEncoding.DecodeString(plain) // as far as it is base64
 		fmt.Fprintln(&values, plain, string(decoded))
 	}
-	public, private := t.publicText(), strings.ToLower(values.String())
+	public, private := t.publicText()+t.quotable, strings.ToLower(values.String())
 	isNotPublic := func(word string) bool { return !strings.Contains(public, word) }
 	if isFromChart {
 		return hideTokens(text, isNotPublic)

@@ -6,12 +6,19 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+	"sigs.k8s.io/yaml"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/kustomize"
 )
@@ -44,13 +51,17 @@ type ReleaseResult struct {
 	Install, Upgrade   Run
 	CRDs               []manifest.File
 	ChartName, Version string
-	// SecretTexts are those of the unknown values that the chart's own text does not show.
-	SecretTexts []string
-	Questions   Questions
+	// SecretTexts are those of the unknown values that the chart's own text does not show, and what the chart made of them.
+	// SecretLines are the lines of keys and values that depend on them.
+	SecretTexts, SecretLines []string
+	Questions                Questions
 }
 
-// Run is the documents of an install or an upgrade. Varied are those for other random and unknown values, if there are any.
-type Run struct{ Documents, Varied []manifest.File }
+// Run is the documents of an install or an upgrade.
+type Run struct {
+	// Varied are those for other random and unknown values, if there are any.
+	Documents, Varied []manifest.File
+}
 
 // TemplateRelease runs a release's chart and post-renderers as helm-controller would.
 func TemplateRelease(ctx context.Context, request ReleaseRequest, call child.Call) (ReleaseResult, error) {
@@ -70,6 +81,9 @@ type releaseTemplater struct {
 	sampled []scalar
 	// variedValues are the values with every unknown one changed.
 	variedValues map[string]any
+	// secrets are the unknown values to hide. secretParts has, for each line of the output that depends on one, the part that does.
+	secrets     []string
+	secretParts map[string]string
 	// asked has the questions of the install, and the answers of the upgrade too.
 	asked Questions
 }
@@ -77,7 +91,7 @@ type releaseTemplater struct {
 var readsRevision = regexp.MustCompile(`\.(IsInstall|IsUpgrade|Revision)\b`)
 
 func (r ReleaseRequest) run(charts *chartCache, usage *limit.Usage) (result ReleaseResult, err error) {
-	t := &releaseTemplater{request: r, lenient: r.HasUnknownValues}
+	t := &releaseTemplater{request: r, lenient: r.HasUnknownValues, secretParts: map[string]string{}}
 	if t.templater, err = newTemplater(r.Request, charts); err != nil {
 		return result, err
 	}
@@ -86,14 +100,17 @@ func (r ReleaseRequest) run(charts *chartCache, usage *limit.Usage) (result Rele
 			return result, problems.Only(diag.Error)
 		}
 	}
+	t.quotable = fmt.Sprint(r.PostRenderers, " postRenderers noGrp noVer noNs") // kustomize's words for what an object's ID lacks
 	result.ChartName, result.Version, result.CRDs = t.loaded.Name(), t.loaded.Metadata.Version, t.crds(t.enabled)
-	t.variedValues, result.SecretTexts = t.varyValues()
+	t.secrets = t.secretValues()
+	t.variedValues = t.varyValues()
 	const firstUpgrade, laterUpgrade = 2, 37
 	result.Install, err = t.runOf(1, 1)
 	if result.Upgrade = result.Install; err == nil && slices.ContainsFunc(t.texts(), readsRevision.MatchString) {
 		result.Upgrade, err = t.runOf(firstUpgrade, laterUpgrade)
 	}
-	result.Questions = t.asked
+	result.Questions, result.SecretLines = t.asked, slices.Sorted(maps.Keys(t.secretParts))
+	result.SecretTexts = slices.Concat(t.secrets, slices.Sorted(maps.Values(t.secretParts)))
 	for _, document := range slices.Concat(result.Upgrade.Documents, result.CRDs) {
 		err = cmp.Or(err, usage.Growth.Spend(int64(len(document.Data))))
 	}
@@ -115,6 +132,7 @@ func (t *releaseTemplater) runOf(revision, variedRevision int) (run Run, err err
 	if err != nil {
 		return run, t.templateError(err)
 	}
+	t.traceSecrets(run.Documents, revision)
 	if revision == 1 {
 		t.asked = t.questions(rendered)
 	} else {
@@ -124,4 +142,55 @@ func (t *releaseTemplater) runOf(revision, variedRevision int) (run Run, err err
 		run.Varied = t.varied(variedRevision)
 	}
 	return run, nil
+}
+
+// postRendered returns the documents, hooks included, after the release's own post-renderers.
+func (t *releaseTemplater) postRendered(files map[string]string) ([]manifest.File, error) {
+	known, plain, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+	if err != nil {
+		return nil, err
+	}
+	document := func(name, text string) manifest.File {
+		return manifest.File{Name: t.Chart.nameOf(name) + " (in " + t.request.Label + ")", Data: text}
+	}
+	var others, hooks []manifest.File
+	for _, each := range plain {
+		others = append(others, document(each.Name, each.Content))
+	}
+	for _, each := range slices.Concat(known, skippedHooks(files)) {
+		hooks = append(hooks, document(each.Path, each.Manifest))
+	}
+	if t.request.Strategy == release.Combined {
+		others, hooks = append(others, hooks...), nil
+	}
+	for i, renderer := range t.request.PostRenderers {
+		others, err = renderer.Run(others)
+		if err == nil && t.request.Strategy == release.Separate {
+			hooks, err = renderer.Run(hooks)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("postRenderers[%d]: %w", i, err)
+		}
+	}
+	return append(others, hooks...), nil
+}
+
+// WithDefaults returns the chart with the merged files in place of its values.yaml, as source-controller builds it for valuesFiles.
+func (c *Chart) WithDefaults(files []manifest.File) (*Chart, error) {
+	merged := map[string]any{}
+	for _, file := range files {
+		text, textErr := file.Text()
+		values, err := loader.LoadValues(strings.NewReader(text))
+		if err := cmp.Or(textErr, err); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+		merged = loader.MergeMaps(merged, values)
+	}
+	text, err := yaml.Marshal(merged)
+	if err != nil {
+		return nil, err
+	}
+	const name = "values.yaml"
+	others := slices.DeleteFunc(slices.Clone(c.Files), func(file manifest.File) bool { return path.Clean(file.Name) == name })
+	return newChart(c.Name, append(others, manifest.File{Name: name, Data: string(text)}))
 }

@@ -30,6 +30,8 @@ type templater struct {
 	// enabled is the chart with the dependencies that the values turn on.
 	enabled      *chart.Chart
 	capabilities *common.Capabilities
+	// quotable is more text whose words an error may show.
+	quotable string
 }
 
 func newTemplater(request Request, charts *chartCache) (_ *templater, err error) {

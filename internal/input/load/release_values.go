@@ -13,6 +13,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -110,7 +111,7 @@ func (v *valuesReader) add(ref meta.ValuesReference, object *manifest.Object, us
 	case found:
 		v.data[id][key], v.unknown = text, v.unknown || strings.Contains(text, "${")
 		if ref.Kind == "Secret" {
-			v.secrets = append(v.secrets, scalarsIn(text, ref.TargetPath != "")...)
+			v.secrets = append(v.secrets, scalarsIn(text, ref)...)
 		}
 	case !ref.Optional:
 		return diag.Errorf(diag.Position{}, "valuesFrom: %s has no key %s", object, key).
@@ -133,9 +134,15 @@ func valueOf(root *node.Node, key string) (text string, found, known bool) {
 }
 
 // scalarsIn returns the values that a Secret's key gives, as the chart gets them.
-func scalarsIn(text string, isOneValue bool) (scalars []string) {
-	if isOneValue {
-		return []string{strings.Trim(text, `'"`)}
+func scalarsIn(text string, ref meta.ValuesReference) (scalars []string) {
+	if ref.TargetPath != "" && ref.Literal {
+		return []string{text}
+	}
+	if ref.TargetPath != "" { // it is read as helm --set reads it, with escapes and lists
+		values := map[string]any{}
+		_ = chartutil.ReplacePathValue(values, "value", text) // the library reports it
+		asYAML, _ := yaml.Marshal(values)                     // it has only strings, numbers and booleans
+		text = string(asYAML)
 	}
 	documents, _ := manifest.InlineTrees(text, diag.Position{}, limit.NewUsage()) // the library reports bad YAML
 	for _, document := range documents {

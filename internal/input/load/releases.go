@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
@@ -200,11 +201,14 @@ func (s *scannedRelease) parse(usage *limit.Usage) (*release.Templated, error) {
 		}
 		return objects
 	}
-	templated := &release.Templated{
-		Install: release.Run{Objects: objectsOf(s.result.Install.Documents)}, Upgrade: release.Run{Objects: objectsOf(s.result.Upgrade.Documents)},
-		CRDs: objectsOf(s.result.CRDs), ChartName: s.result.ChartName, Version: s.result.Version, SecretTexts: s.result.SecretTexts,
+	runOf := func(run helm.Run) release.Run {
+		return release.Run{Objects: objectsOf(run.Documents)}
 	}
-	err := problems.Err() // those of the varied runs are ours, and not the user's
+	templated := &release.Templated{
+		Install: runOf(s.result.Install), Upgrade: runOf(s.result.Upgrade), CRDs: objectsOf(s.result.CRDs),
+		ChartName: s.result.ChartName, Version: s.result.Version, SecretTexts: s.result.SecretTexts, SecretLines: s.result.SecretLines,
+	}
+	err := change.NewSecrets(templated.SecretTexts).HideIn(problems).Err() // those of the varied runs are ours, and not the user's
 	templated.Install.Varied, templated.Upgrade.Varied = objectsOf(s.result.Install.Varied), objectsOf(s.result.Upgrade.Varied)
 	return templated, err
 }

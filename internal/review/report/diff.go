@@ -25,7 +25,7 @@ func (r *Report) AddDiffs(result *render.Result) error {
 			if err == nil {
 				var hunks Hunks
 				hunks, err = diff(history.Masked(), before, after, false)
-				r.Objects[i].Diff = Hunks(result.HideSecrets(string(hunks)))
+				r.Objects[i].Diff = Hunks(result.Secrets.Hide(string(hunks)))
 			}
 			if err != nil {
 				return err

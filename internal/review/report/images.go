@@ -56,7 +56,11 @@ func ImagesOf(result *render.Result) (*Images, error) {
 	uses := map[string][]ImageUse{}
 	for _, each := range found {
 		if !each.isMarker() {
-			uses[each.Image] = append(uses[each.Image], ImageUse{Object: each.history.ID(), Release: each.history.ReleaseLabel(), Path: each.Path, Upstream: each.upstream})
+			use := ImageUse{Object: result.ShownID(each.history.ID()), Release: each.history.ReleaseLabel(), Path: shownPath(result.Secrets.Hide, each.Path), Upstream: each.upstream}
+			if each.history.Release.MayBeFromSecret(cmp.Or(each.upstream, each.Image)) {
+				each.Image, use.Upstream = result.Secrets.Hide(each.Image), result.Secrets.Hide(each.upstream)
+			}
+			uses[each.Image] = append(uses[each.Image], use)
 		}
 	}
 	list := &Images{Version: FormatVersion, Images: []Image{}}

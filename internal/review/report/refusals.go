@@ -115,6 +115,7 @@ func JudgeTogether(all []Versions, applied map[manifest.ID]bool) error {
 				return err
 			}
 		}
+		hideSecretsInRefusals(all, each)
 	}
 	spareMovedObjects(all, applied)
 	for _, each := range all {

@@ -104,7 +104,7 @@ func Patches(result *render.Result) []Patch {
 	patches := make([]Patch, len(result.Outcomes))
 	for i, outcome := range patchesFirst(result) {
 		status := v1alpha1.PatchStatus{Name: outcome.Name, Matched: outcome.Matched, Changed: outcome.Changed}
-		patches[i] = Patch{PatchStatus: status, Position: outcome.At, Skipped: skippedBy(outcome)}
+		patches[i] = Patch{PatchStatus: status, Position: outcome.At, Skipped: skippedBy(result, outcome)}
 	}
 	return patches
 }
@@ -130,20 +130,6 @@ func withRelease(id manifest.ID, release string) string {
 		return id.String()
 	}
 	return id.String() + " (" + release + ")"
-}
-
-// shownValue returns a value of an object without what is secret.
-func shownValue(hideSecrets func(string) string, id manifest.ID, path change.Path, value *node.Node) *node.Node {
-	return change.Mask(id, path, value).Rewrite(func(scalar *node.Node, _ bool) *node.Node {
-		if hidden := hideSecrets(scalar.Text); hidden != scalar.Text {
-			return node.NewString(hidden)
-		}
-		return scalar
-	})
-}
-
-func hideSecretsOf(current, other *render.Result) func(string) string {
-	return func(text string) string { return other.HideSecrets(current.HideSecrets(text)) }
 }
 
 func newObject(result *render.Result, history *render.History) Object {
@@ -172,12 +158,13 @@ func newObject(result *render.Result, history *render.History) Object {
 		}
 		object.Changes, object.Lists = append(changes, object.Changes...), append(listsOf(edit, changes), object.Lists...)
 	}
+	object.hideSecrets(result)
 	return object
 }
 
 func newChange(result *render.Result, id manifest.ID, edit render.Edit, c change.Change, overwriters map[string]string) Change {
 	shown := Change{
-		Path: c.Path, Before: shownValue(result.HideSecrets, id, c.Path, c.Before), After: shownValue(result.HideSecrets, id, c.Path, c.After),
+		Path: c.Path, Before: shownValue(result.Secrets.Hide, id, c.Path, c.Before), After: shownValue(result.Secrets.Hide, id, c.Path, c.After),
 		Patch: edit.Step.Name, Position: edit.Position(c), Step: edit.Step.Order,
 	}
 	for length := len(c.Path); length >= 0 && shown.OverriddenBy == "" && len(overwriters) > 0; length-- {

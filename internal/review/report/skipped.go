@@ -14,10 +14,10 @@ type Skipped struct {
 	Field change.Path `json:"field"`
 }
 
-func skippedBy(outcome *render.Outcome) []Skipped {
+func skippedBy(result *render.Result, outcome *render.Outcome) []Skipped {
 	var skipped []Skipped
 	for _, field := range outcome.Skipped {
-		skipped = append(skipped, Skipped{Object: field.Object, Pod: field.Pod, Field: field.Field})
+		skipped = append(skipped, Skipped{Object: result.ShownID(field.Object), Pod: field.Pod, Field: field.Field})
 	}
 	return skipped
 }

@@ -54,6 +54,7 @@ func emptyUpgrade(against string) *Upgrade {
 // rendered without strict, so that a patch without effect does not count as broken.
 func NewUpgrade(current, other *render.Result, against string, strict bool) (*Upgrade, error) {
 	upgrade := emptyUpgrade(against)
+	defer upgrade.hideSecrets(current, other)
 	defer upgrade.conclude()
 	upgrade.failed = other.Diagnostics.Failed() || strict && len(other.Diagnostics) > 0
 	upgrade.Diagnostics = newDiagnostics(current, other)
@@ -82,6 +83,7 @@ func Since(before, now *render.Result, ref string) (*Upgrade, error) {
 	default:
 		upgrade.Fate = Kept
 	}
+	defer upgrade.hideSecrets(before, now)
 	if before == nil || wasBroken {
 		upgrade.Diagnostics = newDiagnostics(&render.Result{}, now)
 		return upgrade, nil
