@@ -50,6 +50,13 @@ type Run struct {
 	// Varied is the same run with everything changed that is random, secret or unknown. What differs there
 	// cannot be relied on. It is nil if there is nothing to change.
 	Varied []*manifest.Object
+	// Renamed are the objects that the next upgrade gives another name, and Optional those that an unknown value can turn off.
+	Renamed, Optional []*manifest.Object
+}
+
+// Updates reports whether an upgrade can update one of the objects. It cannot if it deletes it, or names it anew.
+func (t *Templated) Updates(object *manifest.Object) bool {
+	return slices.Contains(t.Upgrade.Objects, object) && !slices.Contains(t.Upgrade.Renamed, object)
 }
 
 // Member is an object that a release's post-renderers get.
@@ -59,7 +66,7 @@ type Member struct {
 	// Varied are its counterparts in the varied runs. Twin is its counterpart in the other real run, if that differs.
 	Varied []*manifest.Object
 	Twin   *manifest.Object
-	// Optional is true if a varied run lacks it.
+	// Optional is true if it may be missing with the real values.
 	Optional bool
 }
 
@@ -78,7 +85,7 @@ func (t *Templated) Members() []*Member {
 			if twins[object] != object {
 				member.Twin = twins[object]
 			}
-			member.Optional = member.Optional || run.Varied != nil && varied[object] == nil
+			member.Optional = member.Optional || run.Varied != nil && varied[object] == nil || slices.Contains(run.Optional, object)
 			if varied[object] != nil && varied[object] != object {
 				member.Varied = append(member.Varied, varied[object])
 			}

@@ -154,6 +154,13 @@ func TestReleases(t *testing.T) {
 		"a step cannot reach a chart's own release": {
 			templates: releasePod("") + "---\n" + innerRelease, target: "name: kiln", spec: mirrored, fails: "would not reach those of HelmRelease/inner in shop (HelmRelease/kiln in shop)",
 		},
+		"a mirror starts from a default that is only a sample": {
+			templates: strings.ReplaceAll(releasePod(`args: ['{{ semverCompare ">1" .Values.tag }}']`), ".tag", ".version"),
+			release:   "values: {version: '${VERSION}'}", spec: mirrored, fails: "starts from this value",
+		},
+		"a mirror starts from a placeholder in an object that may be off": {
+			templates: "{{ if .Values.debug }}\n" + releasePod("") + "{{ end }}", release: "values: {tag: '${TAG}', debug: '${DEBUG}'}", spec: mirrored, fails: "starts from this value",
+		},
 		"a mirror starts from a placeholder's sample": {
 			templates: releasePod(`args: ['{{ semverCompare ">1" .Values.tag }}']`), release: "values: {tag: '${TAG}'}", spec: mirrored, fails: "starts from this value",
 		},
@@ -207,6 +214,22 @@ func TestThePostRendererFailsClosed(t *testing.T) {
 	} {
 		_, err := kustomize.PostRenderer(entry).Run([]manifest.File{{Name: "a", Data: given}})
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestAnUnknownValueMayTurnAnObjectOff(t *testing.T) {
+	for condition, release := range map[string]string{
+		".Values.debug": "values: {debug: '${A}'}", ".Values.cache.enabled": "values: {cache: {enabled: '${A:=false}'}}", "gt .Values.count 0.0": "values: {count: '${A}'}",
+		"and .Values.debug true": "valuesFrom: [{kind: ConfigMap, name: elsewhere, targetPath: debug}]",
+	} {
+		t.Run(condition, func(t *testing.T) {
+			t.Parallel()
+			templates := releasePods("always") + "{{ if " + condition + " }}\n---\n" + releasePod("") + "{{ end }}"
+			output := releaseCase{templates: templates, release: release, spec: everyContainer}.render(t).Manifests.String()
+			assert.Contains(t, output, "PatchSet expects in Pod kiln")
+			assert.Contains(t, output, "metadata: {name: always}")
+			assert.Equal(t, 1, strings.Count(output, "apiVersion: v1"), "only one Pod must exist")
+		})
 	}
 }
 

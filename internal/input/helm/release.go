@@ -61,6 +61,8 @@ type ReleaseResult struct {
 type Run struct {
 	// Varied are those for other random and unknown values, if there are any.
 	Documents, Varied []manifest.File
+	// Renamed are the documents that the next upgrade gives another name, and Optional those that an unknown value can turn off.
+	Renamed, Optional []manifest.File
 }
 
 // TemplateRelease runs a release's chart and post-renderers as helm-controller would.
@@ -141,6 +143,13 @@ func (t *releaseTemplater) runOf(revision, variedRevision int) (run Run, err err
 	if rendered.usedRandom || t.lenient || t.variedValues != nil || t.request.VersionVaries || revision != variedRevision {
 		run.Varied = t.varied(variedRevision)
 	}
+	// A name that varies only with an unknown value stays from one upgrade to the next.
+	if run.Varied != nil && len(missingIn(run.Varied, run.Documents)) > 0 {
+		if next, err := t.documentsWith(t.values, secondSeed, variedRevision, t.demands(firstSeed)); err == nil {
+			run.Renamed = missingIn(next, run.Documents)
+		}
+	}
+	run.Optional = t.optional(run.Documents, revision)
 	return run, nil
 }
 

@@ -11,12 +11,59 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 )
 
+// optional returns the documents that are gone once each unknown boolean is false, and each sampled number 0. The varied run
+// cannot tell that too, since it would then not show what is unknown inside them.
+func (t *releaseTemplater) optional(documents []manifest.File, revision int) []manifest.File {
+	switches := slices.DeleteFunc(scalarsOf(t.values), func(each scalar) bool { return t.offValue(each) == nil })
+	if len(switches) == 0 {
+		return nil
+	}
+	off, err := t.documentsWith(t.valuesWith(switches, t.offValue), firstSeed, revision, lenientDemands(firstSeed))
+	if err != nil {
+		return nil
+	}
+	return missingIn(off, documents)
+}
+
+// offValue returns nil for a value that is known, or that is no switch.
+func (t *releaseTemplater) offValue(given scalar) any {
+	if _, isNumber := given.value.(float64); isNumber && given.isAmong(t.sampled) {
+		return 0.0
+	}
+	if !t.isOnePlaceholder(given.value) && given.value != UnknownValue && !given.isAmong(t.sampled) {
+		return nil
+	}
+	_, isBoolean := valueAt(t.defaults, given.path).(bool)
+	if isBoolean || given.path.Last().Name == "enabled" || slices.Contains(switchesOf(t.loaded), given.path.String()) {
+		return false
+	}
+	return nil
+}
+
 func (t *releaseTemplater) documentsWith(values map[string]any, seed seed, revision int, replaced template.FuncMap) ([]manifest.File, error) {
 	rendered, err := t.renderAs(values, seed, revision, replaced)
 	if err != nil {
 		return nil, err
 	}
 	return t.postRendered(rendered.files)
+}
+
+// missingIn returns the documents whose object another run lacks, without hooks. It parses only those that differ.
+func missingIn(other, documents []manifest.File) []manifest.File {
+	has := map[manifest.ID]bool{}
+	for _, document := range other {
+		if !slices.Contains(documents, document) {
+			head, _ := parseHook(document.Data)
+			has[head.ID] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(documents), func(document manifest.File) bool {
+		if slices.Contains(other, document) {
+			return true
+		}
+		head, events := parseHook(document.Data)
+		return has[head.ID] || events != nil
+	})
 }
 
 // samplePlaceholders reports whether any placeholder needed a sample, as one does that a template compares with a number.

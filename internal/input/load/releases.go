@@ -202,7 +202,7 @@ func (s *scannedRelease) parse(usage *limit.Usage) (*release.Templated, error) {
 		return objects
 	}
 	runOf := func(run helm.Run) release.Run {
-		return release.Run{Objects: objectsOf(run.Documents)}
+		return release.Run{Objects: objectsOf(run.Documents), Renamed: objectsOf(run.Renamed), Optional: objectsOf(run.Optional)}
 	}
 	templated := &release.Templated{
 		Install: runOf(s.result.Install), Upgrade: runOf(s.result.Upgrade), CRDs: objectsOf(s.result.CRDs),
