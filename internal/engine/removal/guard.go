@@ -2,6 +2,7 @@
 package removal
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,9 @@ const (
 	// alwaysMayGo keeps the percentage from guarding each object of a small result.
 	alwaysMayGo = 2
 )
+
+// ErrBlocked starts the message of each error of Check.
+var ErrBlocked = errors.New("compared with the last result, this one lacks")
 
 // Guard is spec.removals, compiled.
 type Guard struct {
@@ -102,6 +106,6 @@ func (g Guard) refusal(what string, objects []*manifest.Object) error {
 			others = append(others, object.String())
 		}
 	}
-	return diag.Errorf(g.At, "compared with the last result, this one lacks %s: %s", what, diag.Join(append(protected, others...))).
-		WithHint("Flux would prune what is gone; if that is meant, add to removals.allow:\n%s", allowEntries(objects))
+	return diag.Errorf(g.At, "%w %s: %s", ErrBlocked, what, diag.Join(append(protected, others...))).
+		WithHint("what is gone would be pruned; if that is meant, add to removals.allow:\n%s", allowEntries(objects))
 }

@@ -57,6 +57,7 @@ type renderer struct {
 // Render runs a job. It goes on past an error wherever that can find further, independent ones.
 func Render(ctx context.Context, job *Job) *Result {
 	r := newRenderer(job)
+	r.AppliedBy = job.Destination
 	r.report(job.Problems...)
 	r.run(ctx, append(r.steps(),
 		r.checkAllowedImages, r.validateDefinitions(ctx), func() { r.validateAll(ctx) }, r.noteUnusedRules, r.checkDuplicates, r.checkProvider,

@@ -21,9 +21,10 @@ import (
 type Result struct {
 	// Output is empty if there is an error.
 	Output []*manifest.Object
-	// Provider and Guard are the job's, for whoever packs and publishes the result.
-	Provider *plan.Provider
-	Guard    removal.Guard
+	// Provider, Guard and AppliedBy are the job's, for whoever packs, publishes or reviews the result.
+	AppliedBy Destination
+	Provider  *plan.Provider
+	Guard     removal.Guard
 	// Envelope is the ConfigMap that the result was packed in, without the components, or nil.
 	Envelope *manifest.Object
 	// Objects has an entry for each input object, in order.

@@ -58,6 +58,10 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 			u.failed, u.Diagnostics = true, append(u.Diagnostics, diag.From(err, other.Guard.At)...)
 		}
 	}
+	u.Pruner = "Flux"
+	if current.AppliedBy == render.ArgoCD {
+		u.Pruner = "Argo CD"
+	}
 	c := &comparison{Upgrade: u, current: current, other: other, endangered: endangeredBy(current, other)}
 	c.addReleases()
 	pairs := pairResults(current, other)

@@ -30,6 +30,9 @@ type Upgrade struct {
 	// Diagnostics are the other render's that belong to no patch, without the warnings that both renders have.
 	Diagnostics diag.List `json:"diagnostics"`
 
+	// Pruner names the program that would delete the removed objects.
+	Pruner string `json:"-"`
+
 	// failed is true if the other version does not render, or if removals would block it.
 	failed bool
 }

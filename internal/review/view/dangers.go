@@ -24,11 +24,11 @@ func dangersOf(upgrade *report.Upgrade) []danger {
 			lostWithOne, lostWithMany = "whatever it manages", "whatever they manage"
 		}
 		if len(ofKind) > mostOfKind {
-			dangers = append(dangers, strings.Fields(diag.Count(len(ofKind), kind)+" are removed: Flux would prune them, and "+lostWithMany))
+			dangers = append(dangers, strings.Fields(diag.Count(len(ofKind), kind)+" are removed: "+upgrade.Pruner+" would prune them, and "+lostWithMany))
 			continue
 		}
 		for _, object := range ofKind {
-			dangers = append(dangers, strings.Fields(object.String()+" is removed: Flux would prune it, and "+lostWithOne))
+			dangers = append(dangers, strings.Fields(object.String()+" is removed: "+upgrade.Pruner+" would prune it, and "+lostWithOne))
 		}
 	}
 	for _, alike := range groupBy(upgrade.Refusals, func(r report.Refusal) string { return fmt.Sprint(r.CRD, "\n", r.Path, "\n", r.Message) }) {
