@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -67,6 +68,11 @@ func NewObject(root *node.Node, start diag.Position) (*Object, error) {
 			WithHint("its keys are: %s\nadd what is missing; a file that is no manifest can be left out with ignore", diag.Join(root.Names()))
 	}
 	return object, nil
+}
+
+// HasSyncOption reports whether the object's annotation gives Argo CD an option, such as Prune=false.
+func (o *Object) HasSyncOption(option string) bool {
+	return slices.Contains(strings.Split(strings.ReplaceAll(o.Annotations.Get("argocd.argoproj.io/sync-options").Value(), " ", ""), ","), option)
 }
 
 // Describe returns as much of an object's identity as the root states.

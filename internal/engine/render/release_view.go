@@ -17,7 +17,12 @@ type Deployed struct {
 	Release *release.Templated
 	// IsNeverDeleted is true for an object of a chart's crds directory.
 	IsNeverDeleted bool
+	// IsNeverUpdated is true for an object that each upgrade of its release deletes.
+	IsNeverUpdated bool
 }
+
+// TemplatedReleases returns the HelmReleases that the render has looked inside.
+func (r *Result) TemplatedReleases() []*release.Templated { return r.releases }
 
 // DeployedBeside returns the objects that end up in the cluster, for a comparison with another render. It returns them
 // even if the render failed. A HelmRelease is shown without the post-renderer, whose effect shows in its objects. If only
@@ -31,13 +36,13 @@ func (r *Result) DeployedBeside(other *Result) []Deployed {
 		case history.withoutPostRenderer != nil:
 			deployed = append(deployed, Deployed{Object: history.withoutPostRenderer})
 		default:
-			deployed = append(deployed, Deployed{Object: history.Final, Release: history.Release})
+			deployed = append(deployed, history.deployedAs(history.Final))
 			unopened[history.Final.ID] = release.IsHelmRelease(history.Final.ID) && !r.isPatchedInside(history.Final)
 		}
 	}
 	for _, history := range other.Objects {
 		if history.Release != nil && unopened[history.Release.ID] && !history.isInstallVariant() {
-			deployed = append(deployed, Deployed{Object: history.Upstream, Release: history.Release})
+			deployed = append(deployed, history.deployedAs(history.Upstream))
 		}
 	}
 	deployed = append(deployed, r.replacedCRDs(other, unopened)...)
@@ -45,6 +50,10 @@ func (r *Result) DeployedBeside(other *Result) []Deployed {
 		deployed = append(deployed, Deployed{Object: r.Envelope})
 	}
 	return deployed
+}
+
+func (h *History) deployedAs(object *manifest.Object) Deployed {
+	return Deployed{Object: object, Release: h.Release, IsNeverUpdated: h.Release != nil && !h.Release.Updates(h.member.Object)}
 }
 
 // replacedCRDs returns the crds directories that an upgrade applies, in either render. A CRD that several releases have is listed once.

@@ -250,3 +250,24 @@ func TestReviewsShowAReleasesObjects(t *testing.T) {
 	assert.Equal(t, map[string]bool{"Pod/kiln" + of: false, "PersistentVolumeClaim/data" + of: true, "Secret/kept" + of: false}, destructive)
 	assert.Empty(t, upgrade.Diagnostics, "the guard does not block what a chart drops")
 }
+
+func TestOnlyAnObjectThatStaysCanRefuseAnUpdate(t *testing.T) {
+	job := func(name string) string {
+		return "{apiVersion: batch/v1, kind: Job, metadata: {name: '" + name + "'}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: 'a:{{ .Values.tag }}'}]}}}}"
+	}
+	for templates, stays := range map[string]bool{
+		job("kiln"): true, job("kiln-{{ .Values.token | sha256sum | trunc 5 }}"): true, job("kiln-{{ .Release.IsUpgrade }}"): true,
+		job("kiln-{{ .Release.Revision }}"): false, job("kiln-{{ randAlpha 5 | lower }}"): false, "{{ if .Release.IsInstall }}" + job("kiln") + "{{ end }}": false,
+	} {
+		t.Run(templates, func(t *testing.T) {
+			t.Parallel()
+			with := func(tag string) *pipeline.Result {
+				return releaseCase{templates: templates, release: "values: {token: '${A}', tag: " + tag + "}", spec: everyContainer}.render(t)
+			}
+			upgrade, err := report.Since(with("a").Result, with("b").Result, "main")
+			require.NoError(t, err)
+			assert.Equal(t, report.Kept, upgrade.Fate)
+			assert.Equal(t, stays, len(upgrade.Refusals) > 0)
+		})
+	}
+}

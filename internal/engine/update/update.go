@@ -60,18 +60,24 @@ func NewWrongTypes(id manifest.ID, old, updated workload.Site) []validation.Faul
 	return validation.Added(validation.CheckTypes(id, old.Value, old.Place), faults)
 }
 
-// IsNeverRefused reports whether Flux, Argo CD and Helm replace the object or leave it alone, so that no
-// update of it can fail.
-func IsNeverRefused(object *manifest.Object) bool {
-	fluxHas := func(name string, values ...string) bool {
+// IsHook reports whether the object is created anew each time, so that no update of it can fail.
+func IsHook(object *manifest.Object) bool {
+	return object.Generated || object.Annotations.Get("helm.sh/hook") != nil
+}
+
+// FluxNeverUpdates reports whether kustomize-controller replaces the object or leaves it alone.
+func FluxNeverUpdates(object *manifest.Object) bool {
+	has := func(name string, values ...string) bool {
 		key := "kustomize.toolkit.fluxcd.io/" + name
 		return slices.Contains(values, strings.ToLower(object.Annotations.Get(key).Value())) ||
 			slices.Contains(values, strings.ToLower(object.Labels.Get(key).Value()))
 	}
-	options := strings.Split(strings.ReplaceAll(object.Annotations.Get("argocd.argoproj.io/sync-options").Value(), " ", ""), ",")
-	isHook := object.Annotations.Get("helm.sh/hook") != nil || object.Annotations.Get("argocd.argoproj.io/hook") != nil
-	return object.Generated || isHook || slices.Contains(options, "Force=true") ||
-		fluxHas("force", "enabled") || fluxHas("ssa", "ifnotpresent", "ignore") || fluxHas("reconcile", "disabled")
+	return has("force", "enabled") || has("ssa", "ifnotpresent", "ignore") || has("reconcile", "disabled")
+}
+
+// ArgoCDNeverUpdates reports whether Argo CD replaces the object.
+func ArgoCDNeverUpdates(object *manifest.Object) bool {
+	return object.Annotations.Get("argocd.argoproj.io/hook") != nil || object.HasSyncOption("Force=true")
 }
 
 // Versions is an object before and after a change.

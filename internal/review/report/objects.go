@@ -48,6 +48,8 @@ type comparison struct {
 	releases map[manifest.ID]*release.Templated
 	// leftBehind are the objects that other lacks, but that stay in the cluster.
 	leftBehind map[manifest.ID]bool
+	// shortLived are the objects that an upgrade or a reinstall of their release deletes.
+	shortLived map[manifest.ID]bool
 	// workloads are the new and changed objects that may have pods.
 	workloads []privilege.Workload
 }
@@ -116,18 +118,26 @@ func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
 	for _, fault := range update.NewWrongTypes(p.id, opened.Before, opened.After) {
 		c.Refusals = append(c.Refusals, Refusal{Object: p.id, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
 	}
-	// cluster-api-operator deletes a provider's objects before it installs a new version, all but the CRDs.
-	isReinstalled := c.other.Envelope != nil && !p.id.IsCRD()
-	isExcused := isReinstalled || update.IsNeverRefused(p.after) || c.other.Guard.Allows(p.after) || c.other.Guard.Allows(p.before)
+	isExcused := c.isNeverUpdated(p.after) || c.other.Guard.Allows(p.after) || c.other.Guard.Allows(p.before)
 	for _, refusal := range c.checker.Refusals(p.id, opened.Before, opened.After) {
 		if refusal.Immutable != "" {
 			immutable = append(immutable, refusal.Immutable)
 		}
 		if !isExcused {
-			c.Refusals = append(c.Refusals, Refusal{Object: p.id, Path: refusal.Path, Message: refusal.Message})
+			c.Refusals = append(c.Refusals, Refusal{Object: p.id, Path: refusal.Path, Message: refusal.Message, byHelm: c.releases[p.id] != nil})
 		}
 	}
 	return immutable, nil
+}
+
+// isNeverUpdated reports whether the program that applies an object replaces it or leaves it alone. Each reads only its own annotations.
+func (c *comparison) isNeverUpdated(object *manifest.Object) bool {
+	// cluster-api-operator deletes a provider's objects before it installs a new version, all but the CRDs.
+	if update.IsHook(object) || c.shortLived[object.ID] || c.other.Envelope != nil && !object.IsCRD() {
+		return true
+	}
+	by := c.other.AppliedBy
+	return c.releases[object.ID] == nil && (by != render.ArgoCD && update.FluxNeverUpdates(object) || by != render.Flux && update.ArgoCDNeverUpdates(object))
 }
 
 func (c *comparison) addPrivileges() (err error) {

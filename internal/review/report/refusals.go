@@ -23,10 +23,16 @@ type Refusal struct {
 	Path    change.Path `json:"path"`
 	Message string      `json:"message"`
 	Hint    string      `json:"hint,omitempty"`
+
+	// byHelm is true for an object of a HelmRelease, which neither Flux's force nor Argo CD's replaces.
+	byHelm bool
 }
 
 // IsSolvedByReplacing reports whether the object would be accepted if it were deleted and created again.
 func (r Refusal) IsSolvedByReplacing() bool { return r.CRD == "" && !r.Invalid }
+
+// IsSolvedByForce reports whether Flux or Argo CD can be told to do that.
+func (r Refusal) IsSolvedByForce() bool { return r.IsSolvedByReplacing() && !r.byHelm }
 
 type groupKind struct{ group, kind string }
 
@@ -72,7 +78,7 @@ func (u *Upgrade) addFaults(refusal Refusal, faults []validation.Fault) {
 
 // ExcuseUpdates drops the refused updates, for a result whose objects are replaced where they cannot be updated.
 func (u *Upgrade) ExcuseUpdates() {
-	u.Refusals = slices.DeleteFunc(u.Refusals, Refusal.IsSolvedByReplacing)
+	u.Refusals = slices.DeleteFunc(u.Refusals, Refusal.IsSolvedByForce)
 	u.conclude()
 }
 

@@ -11,15 +11,19 @@ import (
 // addReleases notes which release each object is of. An object that a chart drops is in danger too, unless Helm keeps
 // it, or the HelmRelease itself goes, which the guard has judged.
 func (c *comparison) addReleases() {
-	c.releases, c.leftBehind = map[manifest.ID]*release.Templated{}, map[manifest.ID]bool{}
+	c.releases, c.leftBehind, c.shortLived = map[manifest.ID]*release.Templated{}, map[manifest.ID]bool{}, map[manifest.ID]bool{}
 	stays := map[manifest.ID]bool{}
 	for _, deployed := range c.other.DeployedBeside(c.current) {
-		stays[deployed.ID], c.releases[deployed.ID] = true, deployed.Release
+		stays[deployed.ID], c.releases[deployed.ID], c.shortLived[deployed.ID] = true, deployed.Release, deployed.IsNeverUpdated
 	}
 	for _, deployed := range c.current.DeployedBeside(c.other) {
-		if of := deployed.Release; of != nil && !stays[deployed.ID] {
+		switch of, now := deployed.Release, c.releases[deployed.ID]; {
+		case of == nil:
+		case !stays[deployed.ID]:
 			c.releases[deployed.ID], c.leftBehind[deployed.ID] = of, deployed.IsNeverDeleted
 			c.endangered[deployed.ID] = stays[of.ID] && c.isLostIfDropped(deployed)
+		case reinstallCause(of, now) != "" && !deployed.IsNeverDeleted && !removal.HelmKeeps(deployed.Object):
+			c.shortLived[deployed.ID] = true
 		}
 	}
 }
@@ -33,7 +37,7 @@ func (c *comparison) addReinstalls() {
 	isReported := map[*release.Templated]bool{}
 	for _, deployed := range c.current.DeployedBeside(c.other) {
 		before, now := deployed.Release, c.releases[deployed.ID]
-		if before == nil || now == nil || before.ID != now.ID || now.ReinstallCause(before) == "" {
+		if reinstallCause(before, now) == "" {
 			continue
 		}
 		if !isReported[now] {
@@ -46,4 +50,12 @@ func (c *comparison) addReinstalls() {
 			c.Objects = append(c.Objects, ObjectUpgrade{ID: deployed.ID, Release: now.String(), State: Removed, Destructive: true})
 		}
 	}
+}
+
+// reinstallCause is empty unless both are versions of one release, and helm-controller uninstalls the first.
+func reinstallCause(before, now *release.Templated) string {
+	if before == nil || now == nil || before.ID != now.ID {
+		return ""
+	}
+	return now.ReinstallCause(before)
 }

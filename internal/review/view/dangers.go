@@ -72,9 +72,12 @@ func (p *page) dangers(upgrade *report.Upgrade, indent string) {
 	for _, each := range dangersOf(upgrade) {
 		p.wrapped(red, indent, append([]string{"DANGER:"}, each...)...)
 	}
+	hint := "if you replace it yourself, add it to removals.allow"
+	if slices.ContainsFunc(upgrade.Refusals, report.Refusal.IsSolvedByForce) {
+		hint = "to have an object deleted with its data and created again, annotate it with kustomize.toolkit.fluxcd.io/force: enabled, or Argo CD's Force=true; " + hint
+	}
 	if slices.ContainsFunc(upgrade.Refusals, report.Refusal.IsSolvedByReplacing) {
-		p.wrapped(faint, indent+"  ", strings.Fields("to have an object deleted and created again, annotate it with kustomize.toolkit.fluxcd.io/force: enabled, "+
-			"or Argo CD's Force=true; if you replace it yourself, add it to removals.allow")...)
+		p.wrapped(faint, indent+"  ", strings.Fields(hint)...)
 	}
 }
 
