@@ -45,14 +45,14 @@ func (c *Checker) Refusals(id manifest.ID, old, updated workload.Site) []Refusal
 	return refusals
 }
 
-// NewWrongTypes returns the values of the wrong type that a change brings into one of Kubernetes' own kinds. A render does
-// not report those that a chart writes, even from the user's values. No version of Kubernetes accepts them.
+// NewWrongTypes returns the values that a change brings into one of Kubernetes' own kinds, and that cannot be decoded into their
+// field's type. A render does not report those that a chart writes, even from the user's values. No version of Kubernetes accepts them.
 func NewWrongTypes(id manifest.ID, old, updated workload.Site) []validation.Fault {
 	if own := updated.Place.Type(); own == nil || !own.IsBuiltin() || id.IsCRD() {
 		return nil
 	}
 	faults := slices.DeleteFunc(validation.CheckTypes(id, updated.Value, updated.Place), func(fault validation.Fault) bool {
-		return fault.Kind != validation.WrongType
+		return fault.Kind != validation.WrongType && fault.Kind != validation.Undecodable
 	})
 	if len(faults) == 0 {
 		return nil

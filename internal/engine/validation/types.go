@@ -132,7 +132,7 @@ func (v *walker) encoding(value *node.Node, t *schema.Type) {
 		wanted = "a time, such as 2031-04-05T12:00:00Z"
 	}
 	if err != nil {
-		v.report(value.Line(), "", "%s is not %s", v.show(value), wanted)
+		v.report(value.Line(), "", Undecodable, v.show(value), wanted)
 	}
 }
 
@@ -202,6 +202,9 @@ func wrongType(object manifest.ID, path change.Path, value *node.Node, t *schema
 
 // WrongType is the Kind of a fault about a value of another type than its field has.
 const WrongType = "wrong type"
+
+// Undecodable is the Kind of a fault about text that is not the quantity, time or base64 that its field needs.
+const Undecodable = "%s is not %s"
 
 func unknownField(path change.Path, key *node.Node, known []string) Fault {
 	const kind = "unknown field %q"
