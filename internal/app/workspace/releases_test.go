@@ -70,3 +70,32 @@ func TestAKustomizationMayNotReplaceThePostRenderer(t *testing.T) {
 	r.write(adding("/spec/postRenderers", "[{kustomize: {}}]"))
 	assert.Contains(t, text(r.check("")), "HelmRelease/lamps in flux-system: a patch of the Kustomization a replaces its postRenderers")
 }
+func TestAnObjectThatLeavesItsReleaseIsDeletedByHelm(t *testing.T) {
+	claim := func(metadata string) string {
+		return "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, " + metadata + "}}\n"
+	}
+	const template = "chart/templates/claim.yaml"
+	toFile := fixture.Files{template: fixture.Deployment("other"), "upstream/claim.yaml": claim("namespace: flux-system")}
+	for _, change := range []fixture.Files{toFile, {template: claim("annotations: {helm.sh/hook: pre-install}")}} {
+		r := releaseWithAClaim(t)
+		r.write(change)
+		assert.Contains(t, text(r.check("HEAD")), "DANGER: PersistentVolumeClaim/data")
+	}
+
+	r := releaseWithAClaim(t)
+	r.Commit(fixture.Files{template: claim("annotations: {helm.sh/resource-policy: keep}")})
+	r.write(toFile)
+	facts := r.check("HEAD")
+	assert.True(t, facts.OK, text(facts))
+}
+
+func TestAReinstallUpdatesNothing(t *testing.T) {
+	r := releaseWithAClaim(t)
+	r.Commit(fixture.Files{"chart/templates/claim.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: data}, immutable: true, data: {a: old}}\n"})
+	r.replace("chart/templates/claim.yaml", "old", "new")
+	assert.Contains(t, text(r.check("HEAD")), "cannot be updated")
+
+	r.replace("upstream/release.yaml", "interval: 1h", "storageNamespace: other")
+	facts := r.check("HEAD")
+	assert.True(t, facts.OK, text(facts))
+}

@@ -32,6 +32,28 @@ func (c *comparison) isLostIfDropped(deployed render.Deployed) bool {
 	return !deployed.IsNeverDeleted && c.other.Guard.Protects(deployed.Object) && !removal.HelmKeeps(deployed.Object) && !release.IsHook(deployed.Object)
 }
 
+// addDepartures adds the protected objects that stay in the result, but leave their release's manifest: for a plain
+// file, another release, a hook or the crds directory. Helm deletes those when it upgrades the release.
+func (c *comparison) addDepartures() {
+	type membership struct{ object, release manifest.ID }
+	stays, isMember := map[manifest.ID]bool{}, map[membership]bool{}
+	for _, deployed := range c.other.DeployedBeside(c.current) {
+		stays[deployed.ID] = true
+		if deployed.Release != nil && !deployed.IsNeverDeleted && !release.IsHook(deployed.Object) {
+			isMember[membership{deployed.ID, deployed.Release.ID}] = true
+		}
+	}
+	for _, deployed := range c.current.DeployedBeside(c.other) {
+		if of := deployed.Release; of != nil && stays[deployed.ID] && stays[of.ID] && !isMember[membership{deployed.ID, of.ID}] && c.isLostIfDropped(deployed) {
+			c.Objects = append(c.Objects, ObjectUpgrade{ID: deployed.ID, Release: of.String(), State: Removed, Destructive: true})
+			warning := of.Errorf("%s leaves the release's manifest, so Helm deletes it, although it is then applied in another way", deployed.ID).
+				WithHint("first merge a commit that gives it the annotation helm.sh/resource-policy: keep")
+			warning.Severity = diag.Warning
+			c.Diagnostics = append(c.Diagnostics, warning)
+		}
+	}
+}
+
 // addReinstalls adds the protected objects that both versions of a release have, but that an uninstall between them deletes.
 func (c *comparison) addReinstalls() {
 	isReported := map[*release.Templated]bool{}
