@@ -246,6 +246,7 @@ func (w *writes) compareLost(old change.Change) {
 	now := old.Path.Find(w.updated)
 	switch field := w.field(old.Path, old.Before, now, old.After); {
 	case place.Find(w.updated) == nil, w.objectVersions.now.Final == nil, now == nil && old.After == nil:
+	case w.BuiltIn && w.Name == "helmReleases": // it pins a chart's version only while that is a range
 	case node.Equal(now, old.After):
 		w.Needless = append(w.Needless, field)
 	default:
