@@ -36,6 +36,8 @@ func (p *page) hunks(hunks report.Hunks) {
 
 func diffGroups(objects []report.Object, group bool) [][]report.Object {
 	objects = slices.DeleteFunc(slices.Clone(objects), func(object report.Object) bool { return object.Diff == "" })
+	// A HelmRelease's own diff is mostly its post-renderer, whose effect its objects show.
+	slices.SortStableFunc(objects, func(a, b report.Object) int { return min(len(b.Release), 1) - min(len(a.Release), 1) })
 	if !group {
 		return slices.Collect(slices.Chunk(objects, 1))
 	}
