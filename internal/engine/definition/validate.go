@@ -1,6 +1,7 @@
 package definition
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"sync"
@@ -51,9 +52,7 @@ func explain(document node.Parsed) diag.List {
 func located(faults []validation.Fault, start diag.Position) diag.List {
 	var problems diag.List
 	for _, fault := range faults {
-		if fault.Path.Last().Name == "patch" && fault.Hint == "" {
-			fault.Hint = "a patch is text: write patch: | and indent it below"
-		}
+		fault.Hint = cmp.Or(hintFor(fault), fault.Hint)
 		problems = append(problems, fault.Diagnostic(diag.Error, "", start.At(fault.Line)))
 	}
 	return problems
