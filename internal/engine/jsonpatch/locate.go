@@ -166,6 +166,9 @@ func (a *applier) missing(at *location, rest pointer, adding bool) error {
 			break
 		}
 	}
+	if a.op.op == "replace" && len(rest) == 1 {
+		hints = append(hints, "replace needs a key that is there; op: add also creates one")
+	}
 	if adding && a.op.op == "add" {
 		hints = append(hints, "to let add create missing maps and lists, set options.createParents: true")
 	}

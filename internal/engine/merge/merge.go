@@ -159,7 +159,7 @@ func (m *Merger) set(base, value *node.Node, at site) *node.Node {
 func (m *Merger) overwrite(base, value *node.Node, at site) *node.Node {
 	if len(base.Elements()) > 0 && !m.IfAbsent {
 		m.report(at, m.lossSeverity(), "the patch has %s where the object has a list of %s", value.Kind, diag.Count(len(base.Items), "item")).
-			Hint = "write a list; to put something else in its place, remove it with null in an earlier patch"
+			Hint = "write a list, with a - before each item; to put something else in its place, remove it with null in an earlier patch"
 	}
 	return m.set(base, value, at)
 }

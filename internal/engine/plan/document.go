@@ -52,7 +52,7 @@ func identifyingDocuments(tree node.Parsed) (documents []Document, problems diag
 		object, err := manifest.NewObject(root, at)
 		if err != nil {
 			problem := diag.From(err, at)[0]
-			problems = append(problems, problem.WithHint("without a target, a patch names its object by apiVersion, kind and metadata.name"))
+			problems = append(problems, problem.WithHint("give the patch a target, or let it name its object by apiVersion, kind and metadata.name"))
 			continue
 		}
 		documents = append(documents, Document{
@@ -109,6 +109,10 @@ func containerFragment(tree node.Parsed) (*node.Node, error) {
 				WithHint("write a fragment of a container, or {apiVersion: core/v1, kind: Container, spec: FRAGMENT}")
 		}
 		fragment = fragment.Get("spec")
+	}
+	if spec := fragment.Field("spec"); spec.Value != nil {
+		return nil, diag.Errorf(tree.Start.At(spec.Key.Line()), "a container patch starts inside the container").
+			WithHint("write only its fields, as in env: [...], and pick containers with containers.names")
 	}
 	if name := fragment.Field("name"); name.Value != nil {
 		return nil, diag.Errorf(tree.Start.At(name.Key.Line()), "a container patch may not set name").

@@ -88,7 +88,7 @@ func (r *renderer) mirrorImages() {
 	var notes diag.List
 	for i, mirror := range r.Mirrors {
 		if !used[i] && !mirror.InLibrary && !r.stopped {
-			notes = append(notes, diag.Notef(mirror.At, "no image is under the mirror's from %s", mirror.From).
+			notes = append(notes, diag.Notef(mirror.At, "no image starts with %s, the from of this mirror", mirror.From).
 				WithHint("%s", r.imagesNear(mirror.From, image.Anywhere)))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/merge"
+	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
@@ -37,12 +38,14 @@ func (r *renderer) reportNoMatch(patch *plan.Patch, document plan.Document) {
 			hints = append(hints, "near: "+candidate)
 		}
 	}
-	if r.Incomplete {
+	switch {
+	case r.Incomplete:
 		hints = append(hints, "it may be in the input that could not be read")
-	}
-	if document.Identifies || document.Target.NamesOneObject() {
+	case r.Namespace != nil && document.Target.IsInNamespace(r.Namespace.To):
+		hints = append(hints, "patches run before namespace.to moves the objects, so match the namespace that upstream gives them")
+	case document.Identifies || document.Target.NamesOneObject():
 		hints = append(hints, "a patch adds no object: to add one, list it under resources")
-	} else {
+	default:
 		hints = append(hints, merge.MayBeAbsent)
 	}
 	problem.Hint = strings.Join(hints, "\n")
@@ -80,6 +83,9 @@ func noEffect(patch *plan.Patch, document plan.Document, attempts []*patchAttemp
 		}
 	}
 	hints := []string{"upstream may have caught up: delete the patch, or set optional: true"}
+	if document.Merge.Any(func(value *node.Node) bool { return value.Is(node.List) && len(value.Items) == 0 }) {
+		hints = append(hints, "[] adds nothing to a list that merges; to clear one, write null")
+	}
 	for i, field := range ignoredIdentity(patch, document, attempts) {
 		hints = append(hints[:i], field.String()+": "+field.wayOut)
 	}
@@ -112,6 +118,9 @@ func unreached(patch *plan.Patch, document plan.Document, attempts []*patchAttem
 	var hints []string
 	for _, name := range diag.ByNearness(strings.Join(patch.Containers.Names, ""), names)[:min(most, len(names))] {
 		hints = append(hints, fmt.Sprintf("near: %q in %s", name, owners[name]))
+	}
+	if slices.ContainsFunc(patch.Containers.Names, func(name string) bool { return strings.Contains(name, ".*") || strings.Contains(name, "|") }) {
+		hints = append(hints, "names are globs, not regular expressions: write * for any text, and list alternatives")
 	}
 	return diag.Errorf(patch.At, "no container in %s has %s", where, workload.Describe(patch.Containers)).
 		WithHint("%s", strings.Join(append(hints, merge.MayBeAbsent), "\n"))

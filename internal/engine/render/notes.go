@@ -63,7 +63,7 @@ func (r *renderer) noteDocument(patch *plan.Patch, document plan.Document, attem
 	}
 	for _, name := range r.variablesIn(document) {
 		r.reportAbout(patch, diag.Notef(document.Start, "${%s} stays as it is: patches are not substituted", name).
-			WithHint("write the value into the patch, or move the patch to a library, which takes parameters"))
+			WithHint("to fill it in, declare it: parameters: [{name: %s}]", name))
 	}
 	for _, name := range patch.Containers.ExcludeNames {
 		r.noteExcludedName(patch, name, attempts)
@@ -139,7 +139,7 @@ func (r *renderer) noteUnusedValues(step *Outcome, attempts []*attempt) {
 	var notes diag.List
 	for _, name := range r.Variables.Names() {
 		if !used[name] {
-			notes = append(notes, diag.Notef(step.At, "nothing uses the variable %s", name).WithHint("%s", unusedVariableHint(name, inInput, inCharts[name])))
+			notes = append(notes, diag.Notef(step.At, "nothing uses the variable %s", name).WithHint("%s", r.unusedVariableHint(name, inInput, inCharts[name])))
 		}
 	}
 	r.noteUnused(step, notes)
@@ -157,12 +157,16 @@ func (r *renderer) placeholdersInSkippedCharts() map[string]bool {
 	return names
 }
 
-func unusedVariableHint(name string, inInput []string, isInChart bool) string {
+func (r *renderer) unusedVariableHint(name string, inInput []string, isInChart bool) string {
 	switch {
 	case isInChart:
 		return "a chart's output has it, but is substituted only where variables.target names it"
 	case name == "true" || name == "false":
 		return "YAML reads a bare Y, N, ON or OFF as a boolean; put quotes around such a name"
+	case len(inInput) == 0 && r.Inputs[0].Chart != nil:
+		return "--set gives a parameter or a variable; a chart's value goes under helm.values"
+	case len(inInput) == 0:
+		return "the input has no ${…} to fill in"
 	}
 	return diag.Suggest(name, inInput)
 }

@@ -139,6 +139,11 @@ func (t *Target) WithoutExclusions() *Target {
 	return &whole
 }
 
+// IsInNamespace reports whether the target is for one namespace, and that is the given one.
+func (t *Target) IsInNamespace(namespace string) bool {
+	return t != nil && slices.Equal(t.namespace.literals, []string{namespace})
+}
+
 // NamesOneObject reports whether the target is for one kind and one name.
 func (t *Target) NamesOneObject() bool {
 	return t != nil && len(t.kind.literals) == 1 && len(t.name.literals) == 1
