@@ -151,8 +151,8 @@ func (w *Workspace) render(ctx context.Context, selected Selection) (Rendered, e
 	request, sources := w.requestFor(patchSet, selected)
 	_, mainIsDir := sources.Dirs.For(patchSet.MainKey())
 	if selected.Ref != "" && (patchSet.Definition.Spec.SourceRef == nil || selected.Input != "" || mainIsDir) {
-		return Rendered{}, Usagef("a ref is for a main source that is fetched: a GitRepository, OCIRepository or HelmChart in %s, "+
-			"without INPUT or --source", selected.File)
+		return Rendered{}, Usagef("a ref needs a remote source: %s must read a GitRepository, OCIRepository or HelmChart, "+
+			"and neither INPUT nor --source may replace it", selected.File)
 	}
 	result, err := pipeline.Run(ctx, request)
 	return Rendered{Result: result, Sources: sources}, err

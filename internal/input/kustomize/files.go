@@ -133,6 +133,9 @@ var (
 )
 
 func (g *guardedFiles) redact(err error) string {
+	if strings.Contains(err.Error(), "must specify --enable-helm") {
+		return "helmCharts need --enable-helm, which neither Flux nor PatchSet has; patchset init --from-kustomization turns them into helm inputs"
+	}
 	text := quotedSettings.ReplaceAllString(err.Error(), ":")
 	text = quotedInput.ReplaceAllString(text, "$1 (the rest may quote a Secret; kustomize build shows it)")
 	if root := g.Dir.Root; root != "" {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
@@ -163,7 +164,8 @@ func (l *loader) readBeside(path string) (manifest.File, error) {
 
 func (l *loader) beside(path string) (tree.Entry, error) {
 	if l.File == nil {
-		return tree.Entry{}, errors.New("a path needs a sourceRef or a url here, since this PatchSet has no file; for patches, use patchesFrom")
+		return tree.Entry{}, errors.New("a path needs a sourceRef or a url here, since the controller has no files beside a PatchSet; " +
+			"add the sourceRef of your repository, with the path from its root. A patch's file goes under patchesFrom")
 	}
 	return l.File.Parent().Join(path)
 }
@@ -200,6 +202,10 @@ func checkLocation(location v1alpha1.Location) error {
 		return errors.New("a url is always pinned: add digest: sha256:HEX, with the checksum that sha256sum prints")
 	case location.URL == "" && location.Digest != "":
 		return errors.New("digest goes with url")
+	case ref != nil && ref.Kind == "HelmRepository":
+		return errors.New("a HelmRepository has many charts: add a HelmChart that names one of them, and refer to that")
+	case strings.Contains(location.Path, "://"):
+		return errors.New("a path is no URL: name a file by url and digest, or a repository by sourceRef")
 	case ref != nil && (ref.Name == "" || !slices.Contains(kinds, ref.Kind)):
 		return fmt.Errorf("a sourceRef needs a name, and a kind that is one of %s", diag.Join(kinds))
 	}

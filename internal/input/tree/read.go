@@ -124,7 +124,7 @@ func (e Entry) Read(usage *limit.Usage) (manifest.File, error) {
 		return manifest.File{}, e.withDirectoryHint(err)
 	}
 	if info.IsDir() || e.tree != nil && !info.Mode().IsRegular() {
-		return manifest.File{}, fmt.Errorf("%s: this is not a file", e.Name)
+		return manifest.File{}, fmt.Errorf("%s: this is not a file; name the file itself", e.Name)
 	}
 	file, err := e.open()
 	if err != nil {
