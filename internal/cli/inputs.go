@@ -108,6 +108,9 @@ func (in *inputs) render(cmd *cobra.Command, files *workspace.Workspace) (worksp
 	if err := in.checkUsage(); err != nil {
 		return workspace.Rendered{}, err
 	}
+	if !cmd.Flags().Changed("file") && workspace.IsPatchSetFile(in.input) {
+		return workspace.Rendered{}, usagef("%[1]s is a PatchSet, and INPUT is the manifests to patch; write -f %[1]s", in.input)
+	}
 	if in.input != workspace.Stdin { // a read of standard input cannot be cancelled
 		defer cancelOnInterrupt(cmd)()
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
@@ -112,6 +113,24 @@ type Selection struct {
 	Reader     io.Reader
 }
 
+// IsPatchSetFile reports whether a path is a file with one PatchSet.
+func IsPatchSetFile(path string) bool {
+	if !mentions(path, v1alpha1.APIVersion) {
+		return false
+	}
+	_, err := project.Read(tree.Local(path))
+	return err == nil
+}
+
+// mentions reports whether a path is a regular file that has one of the words. A pipe can be read only once.
+func mentions(path string, words ...string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > limit.InputBytes {
+		return false
+	}
+	text, _ := os.ReadFile(path) // the render reports that
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+}
+
 // Rendered is the result of one PatchSet.
 type Rendered struct {
 	*pipeline.Result
@@ -132,10 +151,7 @@ func (w *Workspace) Render(ctx context.Context, selected Selection) (Rendered, e
 // around returns the working tree of a PatchSet's file. The caller must close its checkout. Outside a repository, and
 // without the git program, a render still has the sources of its own file.
 func (w *Workspace) around(ctx context.Context, file string) (*Workspace, error) {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return w, nil
-	}
-	if text, _ := os.ReadFile(file); !bytes.Contains(text, []byte("sourceRef")) && !bytes.Contains(text, []byte("helmReleases")) {
+	if !mentions(file, "sourceRef", "helmReleases") {
 		return w, nil // it looks no source up
 	}
 	inside, _ := w.InRepositoryOf(ctx, file)
