@@ -12,8 +12,9 @@ func newRenderCommand() *cobra.Command {
 	var in inputs
 	var dir string
 	cmd := &cobra.Command{
-		Use:   "render [INPUT]",
-		Short: "Print the patched manifests",
+		Use:        "render [INPUT]",
+		SuggestFor: []string{"build", "template", "apply"},
+		Short:      "Print the patched manifests",
 		Long: "Render prints the patched manifests; on any error, it prints none.\n\n" +
 			"INPUT is a file, a directory or - for standard input. It stands in for the\nPatchSet's main source and path.",
 		Example: "  patchset render\n  patchset render -f capk.yaml --source capk=../cluster-api-provider-kubevirt\n" +

@@ -13,7 +13,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/review/report"
 )
 
-var errNoPatchSet = errors.New("no PatchSet was found; name the directories that have them")
+var errNoPatchSet = errors.New("no PatchSet was found; name the directories that have them, or write one with patchset init")
 
 // CheckRequest says what to check.
 type CheckRequest struct {
