@@ -19,8 +19,7 @@ import (
 )
 
 const (
-	argoGroup  = "argoproj.io"
-	pluginName = "patchset"
+	argoGroup = "argoproj.io"
 )
 
 // application is an Argo CD Application that is being carried over.
@@ -110,7 +109,7 @@ func (a *application) checkEntries() error {
 		switch {
 		case entry.Get("repoURL").Value() == "":
 			return errors.New("it has no source with a repoURL")
-		case entry.Get("plugin", "name").Value() == pluginName:
+		case entry.Get("plugin", "name").Value() == project.PluginName:
 			return fmt.Errorf("%w, since it uses the plugin already", errStays)
 		case !entry.Get("plugin").Absent():
 			return errors.New("it uses another plugin, which a PatchSet cannot run")
@@ -173,7 +172,7 @@ func withoutLogin(address string) string {
 
 // pluginSource returns the source that has the plugin render the PatchSet.
 func (a *application) pluginSource() *node.Node {
-	plugin := node.StringMap(map[string]string{"name": pluginName})
+	plugin := node.StringMap(map[string]string{"name": project.PluginName})
 	if name := filepath.Base(a.file); name != project.DefaultFile {
 		plugin = plugin.Appending("parameters", node.Flow(node.StringMap(map[string]string{"name": "file", "string": name})))
 	}

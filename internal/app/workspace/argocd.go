@@ -22,8 +22,7 @@ import (
 )
 
 const (
-	pluginName = "patchset"
-	inCluster  = "in-cluster"
+	inCluster = "in-cluster"
 	// anyRevision stands for the commit, which does not exist before the files are committed and merged.
 	anyRevision = "0000000000000000000000000000000000000000"
 )
@@ -87,7 +86,7 @@ func (g *graph) pluginSources(spec *node.Node) []*node.Node {
 	}
 	return slices.DeleteFunc(slices.Clone(sources), func(source *node.Node) bool {
 		if name := source.Get("plugin", "name").Value(); name != "" {
-			return name != pluginName
+			return name != project.PluginName
 		}
 		hasOtherType := slices.ContainsFunc([]string{"helm", "kustomize", "directory", "chart"}, func(field string) bool { return source.Get(field) != nil })
 		_, top := g.checkoutOf(source.Get("repoURL").Value())

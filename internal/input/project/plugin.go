@@ -10,6 +10,9 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/definition"
 )
 
+// PluginName is how an Argo CD Application names the plugin.
+const PluginName = "patchset"
+
 // PluginParameter is an entry of an Argo CD Application's plugin.parameters.
 type PluginParameter struct {
 	Name   string            `json:"name"`
