@@ -40,6 +40,15 @@ func TestAnApplicationIsRenderedAsThePluginWould(t *testing.T) {
 	assert.Contains(t, text(r.check("main")), "Prune=confirm")
 }
 
+func TestAnApplicationThatDoesNotParseFails(t *testing.T) {
+	good := application("one", "first", "env: [{name: COUNT, value: '4'}]")
+	r := newRepository(t, parameterised, fixture.Files{"apps.yaml": good, "chart/templates/app.yaml": "{{- if .Values.on }}\n" + good + "{{- end }}\n"})
+	assertLines(t, r.check(""), "ok    [east] web/patchset.yaml (Application one): 2 objects")
+
+	r.write(fixture.Files{"more.yaml": strings.Replace(good, "destination: {", "destination: {{", 1)})
+	assertLines(t, r.check(""), "FAIL  more.yaml: 1 error", "ok    [east] web/patchset.yaml (Application one): 2 objects")
+}
+
 func applicationSet(generator, style string) string {
 	set := "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: web}\nspec:\n  generators:\n  - " + generator + `
   template:

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -142,11 +143,11 @@ type scanned struct {
 }
 
 func scan(entry tree.Entry) (s scanned) {
-	const ours = v1alpha1.Group + "/v"
 	if tree.IsKustomizationName(path.Base(entry.Name)) {
 		s.patches = patchFiles(entry)
 	}
-	if !mentions(entry, ours, sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", generatorGroup+"/v", argoCDGroup+"/v",
+	isDefaultFile := path.Base(entry.Name) == DefaultFile
+	if !isDefaultFile && !mentions(entry, v1alpha1.Group+"/v", sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", generatorGroup+"/v", argoCDGroup+"/v",
 		fluxOperatorGroup+"/v", fluxInstanceChart) {
 		return s
 	}
@@ -154,7 +155,7 @@ func scan(entry tree.Entry) (s scanned) {
 	file, err := entry.Read(usage)
 	text, _ := file.Decoded() // then it names nothing
 	trees, problems := manifest.Trees(file, usage)
-	if problems = append(problems, diag.From(err, diag.Position{})...); err != nil || strings.Contains(text, ours) && problems.Failed() {
+	if problems = append(problems, diag.From(err, diag.Position{})...); err != nil || problems.Failed() && mustParse(entry, text) {
 		s.found = []Found{{Entry: entry, At: diag.Position{File: entry.Name}, Err: problems}}
 		return s
 	}
@@ -162,12 +163,20 @@ func scan(entry tree.Entry) (s scanned) {
 	s.objects = objectsOf(documents)
 	sources := slices.DeleteFunc(slices.Clone(s.objects), func(object *manifest.Object) bool { return object.Group != sourcev1.GroupVersion.Group })
 	for _, document := range documents {
-		if manifest.Describe(document.Root).Group == v1alpha1.Group {
+		if object := manifest.Describe(document.Root); object.Group == v1alpha1.Group || isDefaultFile && object.Kind == v1alpha1.Kind {
 			s.found = append(s.found, NewFound(entry, document, sources, problems))
 		}
 	}
 	return s
 }
+
+// mustParse is true for a file with a PatchSet, or with an Application that names the plugin and is no chart's template.
+func mustParse(entry tree.Entry, text string) bool {
+	isApplication := strings.Contains(text, argoCDGroup+"/v") && namesThePlugin.MatchString(text)
+	return strings.Contains(text, v1alpha1.Group+"/v") || isApplication && !strings.Contains("/"+entry.Name, "/templates/")
+}
+
+var namesThePlugin = regexp.MustCompile(`\bname"?: *["']?` + PluginName + `["']?\s*[,}\n#]`)
 
 func patchFiles(kustomization tree.Entry) []string {
 	var files []string
@@ -211,7 +220,8 @@ func NewFound(entry tree.Entry, document node.Parsed, sources []*manifest.Object
 	object := manifest.Describe(document.Root)
 	found := Found{Entry: entry, At: document.Start, Name: object.Name, Namespace: object.Namespace}
 	if !definition.IsPatchSet(document.Root) {
-		found.Err = diag.Errorf(document.Start, "the only kind of %s is %s, and this is %q", v1alpha1.Group, v1alpha1.Kind, object.Kind)
+		found.Err = diag.Errorf(document.Start, "a PatchSet has apiVersion %s and kind %s, and this is %s of %s",
+			v1alpha1.APIVersion, v1alpha1.Kind, object.Kind, document.Root.Get("apiVersion").Value())
 		return found
 	}
 	found.MayBeLibrary = plan.MayBeLibrary(document.Root.Get("spec"))
