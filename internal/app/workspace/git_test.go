@@ -86,7 +86,7 @@ func TestInAHookOfGit(t *testing.T) {
 
 func TestASubmodulesBumpIsCompared(t *testing.T) {
 	upstream := fixture.NewRepository(t, fixture.Files{"a.yaml": fixture.Deployment("a"), "ns.yaml": "apiVersion: v1\nkind: Namespace\nmetadata: {name: data}\n"})
-	r := newRepository(t, fixture.Files{"source.yaml": ownSource, "app/a.yaml": applied("a", "")})
+	r := newRepository(t, fixture.Files{"source.yaml": strings.Replace(ownSource, "spec: {", "spec: {recurseSubmodules: true, ", 1), "app/a.yaml": applied("a", "")})
 	r.Git("submodule", "add", upstream.URL, "upstream")
 	r.Commit(nil)
 	upstream.Git("rm", "ns.yaml")
@@ -102,6 +102,21 @@ func TestASubmodulesBumpIsCompared(t *testing.T) {
 		assertLines(t, facts, "part  app/a.yaml (a): partly checked")
 		assert.Contains(t, text(facts), "git submodule update")
 	}
+}
+
+func TestASubmoduleIsReadOnlyIfFluxChecksItOut(t *testing.T) {
+	vendored := fixture.NewRepository(t, fixture.Files{"b.yaml": fixture.Deployment("b")})
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", "")})
+	r.Git("submodule", "add", vendored.URL, "upstream/vendored")
+	r.Commit(nil)
+	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 1 object")
+
+	r.write(fixture.Files{"upstream/kustomization.yaml": "resources: [vendored/b.yaml]\n"})
+	assert.Contains(t, text(r.check("")), "upstream/vendored is a submodule, so it is not in Flux's artifact; set recurseSubmodules: true")
+	r.Git("clean", "--force", "upstream/kustomization.yaml")
+
+	r.replace("clusters/a/flux-system/gotk-sync.yaml", "spec: {", "spec: {recurseSubmodules: true, ")
+	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 2 objects")
 }
 
 func TestALargeFileIsReadOnlyIfItIsNamed(t *testing.T) {

@@ -135,7 +135,7 @@ func (c *cluster) openOwn(key source.Key, k *kustomization) (tree.Entry, error) 
 	case c.isThisRepository(object):
 		dir, label := c.checkout.Root()
 		root, err := c.openAsFlux(dir, label, ignore)
-		return root.AsCheckedOut(object.Header().Get("spec", "sparseCheckout").Strings()), err
+		return root.AsCheckedOut(object.Header().Get("spec")), err
 	case object != nil || c.hasProducer(key, k.applied):
 		return tree.Entry{}, errOtherRepository
 	}

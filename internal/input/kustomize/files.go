@@ -60,7 +60,7 @@ func (g *guardedFiles) checkAccess(e tree.Entry) error {
 	if !e.IsInside() {
 		return g.refuse(fmt.Errorf("%s: a kustomization names %s, which %w", g.dir.Name, e.Name, tree.ErrOutside))
 	}
-	if _, err := e.Stat(); errors.Is(err, tree.ErrOutside) || errors.Is(err, tree.ErrLink) {
+	if _, err := e.Stat(); errors.Is(err, tree.ErrOutside) || errors.Is(err, tree.ErrNotCheckedOut) {
 		return g.refuse(err)
 	}
 	return nil

@@ -49,7 +49,7 @@ func (f fetching) object(ctx context.Context, object *manifest.Object) (tree.Ent
 		}
 		if dir, label := f.Checkout(specOf(object).Get("url").Value()); dir != "" {
 			root, err := f.openAsFlux(dir, cmp.Or(label, object.Name), object)
-			return root.AsCheckedOut(specOf(object).Get("sparseCheckout").Strings()), err
+			return root.AsCheckedOut(specOf(object)), err
 		}
 	}
 	if object.Kind == sourcev1.HelmChartKind {

@@ -12,9 +12,6 @@ import (
 // ErrOutside is in the chain of every error about a path or link that leaves its source.
 var ErrOutside = errors.New("leaves its source")
 
-// ErrLink is in the chain of the error about a link in a source that is read without them.
-var ErrLink = errors.New("it is behind a link, and Flux leaves links out of its artifacts; name what it points to, or put a copy in its place")
-
 // Entry is a file or directory, which need not exist.
 type Entry struct {
 	// Name is the path that messages show.
@@ -77,7 +74,7 @@ func (e Entry) source() string {
 	case e.tree.omitted == nil:
 		return strconv.Quote(e.tree.id)
 	}
-	return fmt.Sprintf("%q%q%t%q", e.tree.id, e.tree.ignore, e.tree.withoutLinks, e.tree.sparse)
+	return fmt.Sprintf("%q%q%q", e.tree.id, e.tree.ignore, e.tree.checkout)
 }
 
 // CacheKey is the same for two entries that give the same content under the same name.
@@ -89,8 +86,8 @@ func (e Entry) Resolved() (Entry, string, error) {
 	if err != nil {
 		return e, "", err
 	}
-	if e.isBehindOmittedLink() {
-		return e, "", ErrLink
+	if err := e.notCheckedOut(); err != nil {
+		return e, "", err
 	}
 	absolute, err := realPath(filepath.Join(address.Root, e.path))
 	e.path = absolute
@@ -98,10 +95,6 @@ func (e Entry) Resolved() (Entry, string, error) {
 		e.path, err = filepath.Rel(address.Root, absolute)
 	}
 	return e, absolute, err
-}
-
-func (e Entry) isBehindOmittedLink() bool {
-	return e.tree != nil && e.tree.withoutLinks && e.Identity() != filepath.Join(e.tree.id, e.path)
 }
 
 func realPath(name string) (string, error) {

@@ -57,19 +57,13 @@ func (e Entry) isOmitted() bool {
 		return false
 	}
 	name := filepath.ToSlash(e.path)
-	return e.tree.omitted.Match(strings.Split(name, "/"), false) || !InSparseCheckout(name, e.tree.sparse)
-}
-
-// InSparseCheckout reports whether a GitRepository's sparseCheckout, which may be empty, keeps a file. As in Flux, deploy
-// also keeps deploy-extra.
-func InSparseCheckout(name string, sparse []string) bool {
-	return len(sparse) == 0 || slices.ContainsFunc(sparse, func(prefix string) bool { return strings.HasPrefix(name, strings.TrimPrefix(prefix, "./")) })
+	return e.tree.omitted.Match(strings.Split(name, "/"), false) || e.checkout() != nil && !InSparseCheckout(name, e.checkout().Sparse)
 }
 
 // Stat describes the entry, following links.
 func (e Entry) Stat() (fs.FileInfo, error) {
-	if e.isBehindOmittedLink() {
-		return nil, e.Failure(ErrLink)
+	if err := e.notCheckedOut(); err != nil {
+		return nil, e.Failure(err)
 	}
 	info, err := access(e, os.Stat, (*os.Root).Stat)
 	if err == nil && !info.IsDir() && e.isOmitted() {
@@ -89,9 +83,7 @@ func (e Entry) children() ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, e.Failure(err)
 	}
-	if e.tree != nil && e.tree.withoutLinks {
-		children = slices.DeleteFunc(children, func(child fs.DirEntry) bool { return child.Type() == fs.ModeSymlink })
-	}
+	children = slices.DeleteFunc(children, func(child fs.DirEntry) bool { return e.checkout().leavesOut(e.path, child) })
 	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return children, nil
 }

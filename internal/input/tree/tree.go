@@ -22,10 +22,8 @@ type tree struct {
 	// omitted matches the files that Flux would leave out of the artifact. It is nil unless AsFluxWould set it.
 	omitted gitignore.Matcher
 	ignore  string
-	// withoutLinks is true if symlinks count as absent.
-	withoutLinks bool
-	// sparse, unless it is empty, has the prefixes of the only files that there are.
-	sparse []string
+	// checkout is nil unless AsCheckedOut set it.
+	checkout *Checkout
 }
 
 // Open returns the root of a source. The label starts the names of its files.
@@ -70,26 +68,15 @@ func (e Entry) AsFluxWould(ignore string) (Entry, error) {
 	return e, nil
 }
 
-// AsCheckedOut returns an entry of a working tree as Flux checks it out: without symlinks, and limited to a sparseCheckout.
-func (e Entry) AsCheckedOut(sparse []string) Entry {
-	if e.tree != nil {
-		e.tree = new(*e.tree)
-		e.tree.withoutLinks, e.tree.sparse = true, sparse
-	}
-	return e
-}
-
 // Address is an entry in a form that can be sent to a child process.
 type Address struct {
 	Name, Path string
 	// Root is empty for a local entry.
 	Root string
 	// AsFlux is true if AsFluxWould applies, with Ignore as its argument.
-	AsFlux bool
-	Ignore string
-	// CheckedOut is true if AsCheckedOut applies, with Sparse as its argument.
-	CheckedOut bool
-	Sparse     []string
+	AsFlux   bool
+	Ignore   string
+	Checkout *Checkout
 }
 
 // Address returns the entry's address, fetching its source if need be.
@@ -98,7 +85,7 @@ func (e Entry) Address() (Address, error) {
 		return Address{Name: e.Name, Path: e.path}, nil
 	}
 	root, err := e.tree.dir()
-	return Address{Name: e.Name, Path: e.path, Root: root, AsFlux: e.tree.omitted != nil, Ignore: e.tree.ignore, CheckedOut: e.tree.withoutLinks, Sparse: e.tree.sparse}, err
+	return Address{Name: e.Name, Path: e.path, Root: root, AsFlux: e.tree.omitted != nil, Ignore: e.tree.ignore, Checkout: e.tree.checkout}, err
 }
 
 // Entry returns the entry at the address.
@@ -109,8 +96,8 @@ func (a Address) Entry() (entry Entry, err error) {
 	if a.AsFlux && err == nil {
 		entry, err = entry.AsFluxWould(a.Ignore)
 	}
-	if a.CheckedOut {
-		entry = entry.AsCheckedOut(a.Sparse)
+	if entry.tree != nil {
+		entry.tree.checkout = a.Checkout
 	}
 	entry.Name, entry.path = a.Name, a.Path
 	return entry, err
