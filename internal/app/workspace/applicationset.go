@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,6 +41,9 @@ func (g *graph) generate(set *manifest.Object) []*manifest.Object {
 	for _, generator := range spec.Get("generators").Elements() {
 		generated, err := fromList(set, generator)
 		applications = append(applications, generated...)
+		if err == nil {
+			err = cmp.Or(checkElements(set, generator.Get("list", "elements")), checkGenerated(applications, len(generated)))
+		}
 		sources := g.pluginSources(spec.Get("template", "spec"))
 		if len(sources) == 0 || err == nil && generator.Get("list") != nil {
 			continue
@@ -149,11 +153,11 @@ func fillTemplate(spec, application *node.Node, values element) (*node.Node, err
 			return scalar
 		}
 		text, err := fillText(spec, scalar.Text, values)
-		problems = errors.Join(problems, err)
+		problems = cmp.Or(problems, err)
 		return node.NewString(text).At(scalar.Line())
 	})
 	patch, err := fillText(spec, spec.Get("templatePatch").Value(), values)
-	if err = errors.Join(problems, err); err != nil || strings.TrimSpace(patch) == "" {
+	if err = cmp.Or(problems, err); err != nil || strings.TrimSpace(patch) == "" {
 		return filled, err
 	}
 	document, _ := filled.MarshalJSON() // every node has a JSON form
@@ -184,12 +188,23 @@ func fillText(spec *node.Node, text string, values element) (string, error) {
 			parsed.Option(option)
 		}
 	}
-	if _, err := parsed.Parse(text); err != nil && strings.HasSuffix(err.Error(), "not defined") {
-		return "", fmt.Errorf("%w: %w", errUnknownFunction, err)
-	} else if err != nil {
-		return "", err
+	if _, err := parsed.Parse(text); err != nil {
+		return "", explainTemplateError(err, values)
 	}
 	var filled strings.Builder
 	err := parsed.Execute(&filled, values)
 	return filled.String(), err
+}
+
+var undefinedFunction = regexp.MustCompile(`function "(\w+)" not defined$`)
+
+func explainTemplateError(err error, values element) error {
+	match := undefinedFunction.FindStringSubmatch(err.Error())
+	if match == nil {
+		return err
+	}
+	if _, isKey := values[match[1]]; isKey {
+		return fmt.Errorf("with goTemplate, write {{.%s}} in place of {{%[1]s}}", match[1])
+	}
+	return fmt.Errorf("%w: %w", errUnknownFunction, err)
 }

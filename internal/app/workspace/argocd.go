@@ -38,6 +38,16 @@ type application struct {
 
 func (a *application) destination() *node.Node { return a.Header().Get("spec", "destination") }
 
+// destinationOf returns the name or the address of an Application's cluster.
+func destinationOf(object *manifest.Object) string {
+	destination := object.Header().Get("spec", "destination")
+	cluster := cmp.Or(destination.Get("name").Value(), destination.Get("server").Value(), inCluster)
+	if strings.TrimSuffix(cluster, "/") == "https://kubernetes.default.svc" {
+		return inCluster
+	}
+	return cluster
+}
+
 // pinnedOnly is the plugin's rule for what it fetches. Its list of allowed URLs is on the sidecar, and so not known.
 type pinnedOnly struct{}
 
@@ -136,14 +146,14 @@ func (g *graph) addApplication(ctx context.Context, a *application, cluster stri
 
 // read returns the Application's PatchSet, confined to the repository as in the plugin.
 func (a *application) read(dir, label string) (*project.Project, error) {
-	if err := a.readParameters(); err != nil {
+	if err := cmp.Or(a.readParameters(), a.checkSource()); err != nil {
 		return nil, err
 	}
 	file, err := tree.Open(dir, label)
 	if dir == "" || err != nil {
 		return nil, cmp.Or(err, errors.New("its repository is another"))
 	}
-	if file, err = file.Join(path.Join(strings.TrimPrefix(a.source.Get("path").Value(), "/"), a.settings.File)); err != nil {
+	if file, err = file.Join(path.Join(a.source.Get("path").Value(), a.settings.File)); err != nil {
 		return nil, err
 	}
 	read, err := project.Read(file)
@@ -154,6 +164,24 @@ func (a *application) read(dir, label string) (*project.Project, error) {
 		return nil, diag.From(err, a.Start.At(a.source.Get("plugin", "parameters").Line()))
 	}
 	return read, nil
+}
+
+// checkSource returns an error if Argo CD would refuse the source.
+func (a *application) checkSource() error {
+	if dir := a.source.Get("path"); path.IsAbs(dir.Value()) {
+		return diag.Errorf(a.Start.At(dir.Line()), "Argo CD refuses a path that starts with /").WithHint("write it from the repository's top, without that")
+	}
+	// Argo CD drops the settings of a tool if they are all empty.
+	isSet := func(value *node.Node) bool {
+		return value.IsScalar() && !value.Absent() && value.Value() != "" && value.Value() != "false"
+	}
+	for _, tool := range []string{"helm", "kustomize", "directory"} {
+		if field := a.source.Field(tool); field.Value.Any(isSet) {
+			return diag.Errorf(a.Start.At(field.Key.Line()), "Argo CD refuses a source that has both %s and plugin", tool).
+				WithHint("move those settings into the PatchSet")
+		}
+	}
+	return nil
 }
 
 func (a *application) readParameters() error {

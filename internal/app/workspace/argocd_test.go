@@ -88,3 +88,22 @@ func TestAnotherDestinationNamespaceRemovesWhatWasThere(t *testing.T) {
 	assertLines(t, facts, "FAIL  [east] web/patchset.yaml (Application one): 0 added, 0 changed, 1 removed")
 	assert.Contains(t, text(facts), "DANGER: PersistentVolumeClaim/data in first is removed")
 }
+
+func TestWhatArgoCDRefusesFails(t *testing.T) {
+	const east = "{cluster: east, values: {count: '3'}}"
+	one, list := application("one", "first", "env: [{name: COUNT, value: '4'}]"), "list: {elements: ["+east+"]}"
+	for says, file := range map[string]string{
+		"both helm and plugin":          strings.Replace(one, "path: web", "path: web, helm: {releaseName: a}", 1),
+		"a path that starts with /":     strings.Replace(one, "path: web", "path: /web", 1),
+		"only text for count":           applicationSet("list: {elements: [{cluster: east, values: {count: 3}}]}", "plain"),
+		"an Application named web-east": applicationSet("list: {elements: ["+east+", "+east+"]}", "plain"),
+		"no value for {{ .cluster }}":   strings.Replace(applicationSet(list, "go"), "goTemplate: true", "", 1),
+		"write {{.cluster}}":            applicationSet(list, "plain") + "  goTemplate: true\n",
+	} {
+		facts := newRepository(t, parameterised, fixture.Files{"apps.yaml": file}).check("")
+		assert.False(t, facts.OK, says)
+		assert.Contains(t, text(facts), says)
+	}
+	empty := strings.Replace(one, "path: web", "path: web, directory: {recurse: false, jsonnet: {}}", 1)
+	assert.True(t, newRepository(t, parameterised, fixture.Files{"apps.yaml": empty}).check("").OK)
+}
