@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
@@ -140,7 +141,15 @@ func (c *cluster) openOwn(key source.Key, k *kustomization) (tree.Entry, error) 
 		return tree.Entry{}, errOtherRepository
 	}
 	reason := cmp.Or(err, errors.New("its source "+key.String()+sourceIsMissing))
-	return tree.Entry{}, diag.Errorf(k.Start, "%w", reason).WithHint("if that is this repository, pass --source %s=DIR", key.Name)
+	hint := fmt.Sprintf("if that is this repository, pass --source %s=DIR", key.Name)
+	if key.Kind == sourcev1.ExternalArtifactKind {
+		var names []string
+		for _, found := range c.index().PatchSets {
+			names = append(names, found.Name)
+		}
+		hint = fmt.Sprintf("an artifact has the name of its PatchSet; %s\nif something else makes it, pass --source %s=DIR", diag.Suggest(key.Name, names), key.Name)
+	}
+	return tree.Entry{}, diag.Errorf(k.Start, "%w", reason).WithHint("%s", hint)
 }
 
 // hasProducer reports whether a PatchSet of the cluster, or else of any file, gives an ExternalArtifact.
@@ -200,6 +209,8 @@ func (c *cluster) explainFailure(k *kustomization, built build) {
 		k.unchecked = diag.List{diag.Notef(problems[0].Position, "%s", problems[0].Message).WithHint("to fetch them, pass --allow-remote-bases")}
 	case built.Encrypted && !k.spec().Get("decryption").Absent() && !errors.Is(built.err, limit.ErrExceeded):
 		k.unchecked = diag.List{diag.Notef(k.Start, "Flux decrypts its files first, and they do not build while encrypted: %s", problems[0].Message)}
+	case c.followed[sourceKeyOf(k.Object)] != nil:
+		k.err = k.cannotBuild(problems)
 	default:
 		k.err = problems
 	}
