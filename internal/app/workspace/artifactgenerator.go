@@ -22,12 +22,24 @@ import (
 // errOtherRepository is for a source that has nothing of this repository.
 var errOtherRepository = errors.New("it is made of other sources")
 
+// errNotFollowed is for a copy operation that only source-watcher can do.
+var errNotFollowed = errors.New("in a way that is not followed here")
+
 // generated is the artifact that an ArtifactGenerator copies together from this repository.
 type generated struct {
 	root tree.Entry
 	// origins has the name in the repository of each of its files, by their names in the artifact.
 	origins map[string]string
 	err     error
+}
+
+// generatedFor returns the artifact of a source that an ArtifactGenerator makes, unless --source stands in for it.
+func (c *cluster) generatedFor(key source.Key, k *kustomization) (_ generated, isGenerated bool) {
+	generator, entry := c.generatorOf(key, k)
+	if _, isGiven := c.Dirs.For(key); generator == nil || isGiven {
+		return generated{}, false
+	}
+	return c.generateArtifact(generator, entry, k), true
 }
 
 // generatorOf returns the ArtifactGenerator that gives an ExternalArtifact, and that artifact's entry.
@@ -94,7 +106,7 @@ func (g generated) copy(roots map[string]tree.Entry, operation *node.Node) error
 	from := root.Child("." + name)
 	isPlain := operation.Get("exclude").Absent() && slices.Contains([]string{"", "Overwrite"}, operation.Get("strategy").Value())
 	if !isOwn || !isPlain || strings.ContainsAny(name, "*?[{") {
-		return fmt.Errorf("its ArtifactGenerator copies %s in a way that is not followed here", operation.Get("from").Value())
+		return fmt.Errorf("its ArtifactGenerator copies %s %w", operation.Get("from").Value(), errNotFollowed)
 	}
 	if !isDirectory {
 		if strings.HasSuffix(to, "/") {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -156,6 +157,9 @@ func (c *cluster) patchSetOf(ctx context.Context, object *applied) *patchSet {
 	p.Project = c.amongSources(p.With(project.Arguments{Set: placeholders}))
 	for _, key := range p.sourceKeys() {
 		p.unknown = slices.Concat(p.unknown, c.unknownOfSource(key, object))
+		if artifact, isGenerated := c.generatedFor(key, &kustomization{applied: object}); isGenerated && !errors.Is(artifact.err, errOtherRepository) {
+			p.generated[key] = artifact
+		}
 	}
 	return p
 }

@@ -365,3 +365,18 @@ func TestASourcesSparseCheckoutCounts(t *testing.T) {
 	r.replace("clusters/a/flux-system/gotk-sync.yaml", "./clusters]", "./clusters, upstream]")
 	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 1 object")
 }
+
+func TestAPatchSetReadsAnArtifactGeneratorsCopy(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": fixture.Stream(strings.Replace(applied("a", ""), fromOwn, artifactOf("picked"), 1), `
+apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata: {name: parts, namespace: flux-system}
+spec:
+  sources: [{alias: repo, kind: GitRepository, name: flux-system}]
+  artifacts: [{name: picked, copy: [{from: "@repo/upstream/**", to: "@artifact/upstream/"}]}]
+`)})
+	r.write(fixture.Files{"upstream/lamp.yaml": fixture.Deployment("lamp")})
+	assertLines(t, r.check("main"), "ok    [clusters/a] clusters/a/a.yaml (a): 1 added, 0 changed, 0 removed")
+	r.replace("clusters/a/a.yaml", "upstream/**", "upstream/*.yaml")
+	assertLines(t, r.check(""), "part  [clusters/a] clusters/a/a.yaml (a): partly checked")
+}

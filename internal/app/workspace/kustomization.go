@@ -98,9 +98,7 @@ func (c *cluster) buildFromSource(ctx context.Context, k *kustomization) (build,
 		return c.build(ctx, root, k.spec()), nil
 	}
 	var built build
-	_, isGiven := c.Dirs.For(key)
-	if generator, entry := c.generatorOf(key, k); generator != nil && !isGiven {
-		artifact := c.generateArtifact(generator, entry, k)
+	if artifact, isGenerated := c.generatedFor(key, k); isGenerated {
 		if artifact.err != nil {
 			return build{}, artifact.err
 		}

@@ -36,6 +36,8 @@ type patchSet struct {
 	unknown []unknownValue
 
 	producers map[source.Key]*patchSet
+	// generated has those of its sources that ArtifactGenerators make.
+	generated map[source.Key]generated
 	// inCycle is true if it reads its own artifact, directly or not.
 	inCycle  bool
 	render   func() outcome
@@ -55,7 +57,7 @@ type outcome struct {
 func (o outcome) succeeded() bool { return o.Result != nil && !o.Diagnostics.Failed() }
 
 func (g *graph) newPatchSet(ctx context.Context, found project.Found) *patchSet {
-	p := &patchSet{Found: found, producers: map[source.Key]*patchSet{}}
+	p := &patchSet{Found: found, producers: map[source.Key]*patchSet{}, generated: map[source.Key]generated{}}
 	p.render = sync.OnceValue(func() outcome { return g.outcomeOf(ctx, p) })
 	p.artifact = sync.OnceValues(func() (tree.Entry, error) { return g.writeArtifact(p) })
 	p.consumptions = sync.OnceValue(func() []consumption { return g.clusterOf(p).consume(ctx, p) })
@@ -147,6 +149,9 @@ func (g *graph) run(ctx context.Context, p *patchSet, capabilities plan.Capabili
 	request.Capabilities = capabilities
 	resolveOthers := request.Resolve
 	request.Resolve = func(ctx context.Context, key source.Key) (load.Source, error) {
+		if artifact, isGenerated := p.generated[key]; isGenerated {
+			return load.Source{Root: artifact.root}, artifact.err
+		}
 		if p.producers[key] == nil {
 			return resolveOthers(ctx, key)
 		}

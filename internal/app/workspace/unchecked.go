@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -42,6 +43,11 @@ func (g *graph) excuse(p *patchSet, result *pipeline.Result) outcome {
 	var unchecked diag.List
 	if p.Project != nil {
 		unchecked = g.missingSubmodules(g.localPaths(p.Project, p.Definition.Spec.Locations()), problems)
+	}
+	for _, key := range p.sourceKeys() {
+		if err := p.generated[key].err; errors.Is(err, errNotFollowed) {
+			unchecked = append(unchecked, diag.Notef(p.At, "%s: %s", key, err).WithHint("to check it, pass --source %s=DIR", key.Name))
+		}
 	}
 	isSpoilt := len(unchecked) > 0 || slices.ContainsFunc(problems, func(problem diag.Diagnostic) bool { return p.mayComeFromUnknown(problem, result) })
 	for _, value := range p.unknown {
