@@ -155,6 +155,11 @@ func (c *cluster) patchSetOf(ctx context.Context, object *applied) *patchSet {
 		}
 	}
 	p.Project = c.amongSources(p.With(project.Arguments{Set: placeholders}))
+	for _, other := range c.objects {
+		if other.Group == sourcev1.GroupVersion.Group {
+			p.unknownNearby = append(p.unknownNearby, other.unknown...)
+		}
+	}
 	for _, key := range p.sourceKeys() {
 		p.unknown = slices.Concat(p.unknown, c.unknownOfSource(key, object))
 		if artifact, isGenerated := c.generatedFor(key, &kustomization{applied: object}); isGenerated && !errors.Is(artifact.err, errOtherRepository) {

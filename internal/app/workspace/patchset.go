@@ -34,6 +34,8 @@ type patchSet struct {
 	selected, isLibrary bool
 	// unknown are the values that it needs, and that only the cluster has.
 	unknown []unknownValue
+	// unknownNearby are those of all its cluster's sources, since any of them may have the chart of a release.
+	unknownNearby []unknownValue
 
 	producers map[source.Key]*patchSet
 	// generated has those of its sources that ArtifactGenerators make.

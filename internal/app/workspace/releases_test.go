@@ -70,6 +70,19 @@ func TestAKustomizationMayNotReplaceThePostRenderer(t *testing.T) {
 	r.write(adding("/spec/postRenderers", "[{kustomize: {}}]"))
 	assert.Contains(t, text(r.check("")), "HelmRelease/lamps in flux-system: a patch of the Kustomization a replaces its postRenderers")
 }
+func TestAChartWhoseHostOnlyTheClusterKnowsIsPartlyChecked(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": fixture.Stream(applied("a", "  helmReleases: {name: .*}\n"),
+			kustomization("sources", "sources", "  postBuild: {substituteFrom: [{kind: Secret, name: elsewhere}]}\n")),
+		"sources/charts.yaml": "apiVersion: source.toolkit.fluxcd.io/v1\nkind: HelmRepository\nmetadata: {name: charts, namespace: flux-system}\nspec: {url: 'https://${HOST}/charts'}\n",
+		"upstream/release.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: lamps, namespace: flux-system}\n" +
+			"spec: {chart: {spec: {chart: lamps, sourceRef: {kind: HelmRepository, name: charts}}}}\n",
+	})
+	facts := r.check("")
+	assertLines(t, facts, "part  [clusters/a] clusters/a/a.yaml (a): partly checked")
+	assert.Contains(t, text(facts), "pass --set HOST=VALUE")
+}
+
 func TestAnObjectThatLeavesItsReleaseIsDeletedByHelm(t *testing.T) {
 	claim := func(metadata string) string {
 		return "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, " + metadata + "}}\n"

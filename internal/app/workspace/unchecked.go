@@ -49,6 +49,15 @@ func (g *graph) excuse(p *patchSet, result *pipeline.Result) outcome {
 			unchecked = append(unchecked, diag.Notef(p.At, "%s: %s", key, err).WithHint("to check it, pass --source %s=DIR", key.Name))
 		}
 	}
+	for _, value := range p.unknownNearby {
+		isCause := func(problem diag.Diagnostic) bool {
+			return errors.Is(problem, project.UnfilledURLError{Variable: value.name})
+		}
+		if slices.ContainsFunc(problems, isCause) && !occursIn(p.unknown, placeholder(value.name)) {
+			unchecked = append(unchecked, value.note(p.At))
+			break
+		}
+	}
 	isSpoilt := len(unchecked) > 0 || slices.ContainsFunc(problems, func(problem diag.Diagnostic) bool { return p.mayComeFromUnknown(problem, result) })
 	for _, value := range p.unknown {
 		unchecked = append(unchecked, value.note(p.applied.positionOf(placeholder(value.name), p.At)))
