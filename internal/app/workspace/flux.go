@@ -16,6 +16,10 @@ func (g *graph) addFluxClusters(ctx context.Context) {
 	trials := g.findStarts(ctx)
 	var clusters []*cluster
 	for _, trial := range trials {
+		// A Kustomization that its bootstrapped directory does not list is switched off, or applied by hand.
+		if !trial.appliesItsDirectory() && slices.ContainsFunc(trials, func(other *cluster) bool { return other.name == trial.name && other.appliesItsDirectory() }) {
+			trial.name = g.clusterName(trial.starts[0].file)
+		}
 		i := slices.IndexFunc(clusters, func(c *cluster) bool { return c.name == trial.name })
 		if i < 0 {
 			i, clusters = len(clusters), append(clusters, &cluster{graph: g, name: trial.name, dir: trial.dir})
@@ -37,6 +41,11 @@ func (g *graph) addFluxClusters(ctx context.Context) {
 		}
 	}
 	g.skipped = onePerReason(g.skipped)
+}
+
+// appliesItsDirectory reports whether a cluster's start builds the directory that it is named after, as after a bootstrap.
+func (c *cluster) appliesItsDirectory() bool {
+	return c.kustomizations[0].dir != "" && history.RealPath(c.kustomizations[0].dir) == history.RealPath(c.dir)
 }
 
 // onePerReason keeps the first of the selected Kustomizations that lack the same source. While that is missing, it is not
