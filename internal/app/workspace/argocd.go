@@ -36,6 +36,8 @@ type application struct {
 	values   map[string]string
 }
 
+type applicationKey struct{ cluster, name string }
+
 func (a *application) destination() *node.Node { return a.Header().Get("spec", "destination") }
 
 // destinationOf returns the name or the address of an Application's cluster.
@@ -73,17 +75,15 @@ func (g *graph) addApplications(ctx context.Context) {
 		dir, seen := dirs[object.ID]
 		dirs[object.ID], isSeveral = path.Dir(object.Start.File), isSeveral || seen && dir != path.Dir(object.Start.File)
 	}
+	g.applications = map[applicationKey]*manifest.Object{}
 	for _, object := range objects {
+		cluster := destinationOf(object)
+		if cluster == inCluster && isSeveral {
+			cluster += " of " + g.clusterName(path.Dir(object.Start.File))
+		}
+		g.applications[applicationKey{cluster, object.Name}] = object
 		for _, source := range g.pluginSources(object.Header().Get("spec")) {
-			a := &application{Object: object, source: source}
-			cluster := cmp.Or(a.destination().Get("name").Value(), a.destination().Get("server").Value(), inCluster)
-			if strings.TrimSuffix(cluster, "/") == "https://kubernetes.default.svc" {
-				cluster = inCluster
-			}
-			if cluster == inCluster && isSeveral {
-				cluster += " of " + g.clusterName(path.Dir(object.Start.File))
-			}
-			g.addApplication(ctx, a, cluster)
+			g.addApplication(ctx, &application{Object: object, source: source}, cluster)
 		}
 	}
 }

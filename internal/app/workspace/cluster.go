@@ -101,6 +101,26 @@ func (c *cluster) wantedKustomizations() []*applied {
 	return wanted
 }
 
+// versionOf returns the cluster's Kustomization that is the same object as one of another state, or nil.
+func (c *cluster) versionOf(other *kustomization) *kustomization {
+	for _, k := range c.kustomizations {
+		if k.isSameObject(other.applied) {
+			return k
+		}
+	}
+	return nil
+}
+
+// clusterNamed returns nil if there is none.
+func (g *graph) clusterNamed(name string) *cluster {
+	for _, c := range g.clusters {
+		if c.name == name {
+			return c
+		}
+	}
+	return nil
+}
+
 // find returns the applied object that has a key, or nil. Those of another kubeConfig are not there.
 func (c *cluster) find(key source.Key, from *applied) *applied {
 	for _, object := range c.objects {
@@ -131,15 +151,19 @@ func (c *cluster) makePatchSets(ctx context.Context) {
 	c.link(fresh, c.patchSets)
 }
 
-func (c *cluster) patchSetOf(ctx context.Context, object *applied) *patchSet {
-	var sources []*manifest.Object
+// sourcesBeside returns the sources that are applied to the same API server as an object.
+func (c *cluster) sourcesBeside(object *applied) (sources []*manifest.Object) {
 	for _, other := range c.objects {
 		if other.Group == sourcev1.GroupVersion.Group && other.err == nil && other.remote() == object.remote() {
 			sources = append(sources, other.Object)
 		}
 	}
+	return sources
+}
+
+func (c *cluster) patchSetOf(ctx context.Context, object *applied) *patchSet {
 	document := node.Parsed{Root: object.Header(), Start: diag.Position{File: object.builtName(), Line: 1}}
-	p := c.newPatchSet(ctx, project.NewFound(c.checkout.Entry(object.file), document, sources, nil))
+	p := c.newPatchSet(ctx, project.NewFound(c.checkout.Entry(object.file), document, c.sourcesBeside(object), nil))
 	p.At, p.applied, p.cluster, p.unknown = object.Start, object, c.nameOf(object), object.unknown
 	p.selected = c.selects(object) || c.isSelected(object.patchFiles()...)
 	if object.err != nil {

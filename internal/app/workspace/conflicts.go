@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -69,29 +70,29 @@ func (g *graph) deliveries(p *patchSet) []delivery {
 	if !result.succeeded() {
 		return nil
 	}
-	var all []delivery
-	deliver := func(objects []*manifest.Object, cluster, namespace string) {
-		for _, object := range objects {
-			id := object.ID
-			if id.Namespace == "" {
-				id.Namespace = namespace
-			}
-			if !object.Generated {
-				all = append(all, delivery{placement{cluster, result.Identify(id)}, object, p})
-			}
-		}
-	}
 	if p.application != nil {
-		deliver(result.Output, p.cluster, p.application.destination().Get("namespace").Value())
-		return all
+		return deliveriesOf(p, result.Output, p.cluster, p.application.destination().Get("namespace").Value())
 	}
 	c := g.clusterOf(p)
-	for _, each := range p.consumptions() {
-		deliver(each.objects, c.nameOf(&applied{by: each.by}), "")
+	if len(p.consumptions()) == 0 && !c.isRead(p) {
+		return deliveriesOf(p, result.Output, p.cluster, "")
 	}
-	isRead := slices.ContainsFunc(c.patchSets, func(other *patchSet) bool { return other.producers[p.artifactKey()] == p })
-	if len(p.consumptions()) == 0 && !isRead {
-		deliver(result.Output, p.cluster, "")
+	var all []delivery
+	for _, each := range p.consumptions() {
+		all = append(all, deliveriesOf(p, each.objects, c.nameOf(&applied{by: each.by}), "")...)
+	}
+	return all
+}
+
+// deliveriesOf identifies objects by the schemas of a PatchSet that has rendered. The namespace is for those that state none.
+func deliveriesOf(p *patchSet, objects []*manifest.Object, cluster, namespace string) []delivery {
+	all := []delivery{}
+	for _, object := range objects {
+		id := object.ID
+		id.Namespace = cmp.Or(id.Namespace, namespace)
+		if !object.Generated {
+			all = append(all, delivery{placement{cluster, p.render().Identify(id)}, object, p})
+		}
 	}
 	return all
 }

@@ -20,6 +20,11 @@ func (c *cluster) consumers(p *patchSet) []*kustomization {
 	})
 }
 
+// isRead reports whether another PatchSet reads the result of one.
+func (c *cluster) isRead(p *patchSet) bool {
+	return slices.ContainsFunc(c.patchSets, func(other *patchSet) bool { return other.producers[p.artifactKey()] == p })
+}
+
 // appliesAsItIs reports whether a Kustomization takes a whole artifact, and changes nothing in it.
 func (k *kustomization) appliesAsItIs() bool {
 	edits := []string{"targetNamespace", "namePrefix", "nameSuffix", "patches", "images", "components", "postBuild"}

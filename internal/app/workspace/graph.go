@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/input/history"
 	"github.com/patchset-dev/patchset/internal/input/project"
@@ -22,6 +23,8 @@ type graph struct {
 
 	clusters  []*cluster
 	patchSets []*patchSet
+	// applications has all of Argo CD's, whether or not they use the plugin.
+	applications map[applicationKey]*manifest.Object
 	// skipped are the Kustomizations, Applications and sources that could not be followed.
 	skipped []skipped
 	// reached has the real path of each file that Flux or Argo CD reads.

@@ -61,7 +61,7 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 	if len(k.unchecked) > 0 {
 		return k
 	}
-	built, err := c.buildFromSource(ctx, k)
+	built, err := c.buildFromSource(ctx, k, k.spec())
 	if err != nil {
 		if !errors.Is(err, errOtherRepository) {
 			k.unchecked = diag.From(err, k.Start)
@@ -86,8 +86,8 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 	return k
 }
 
-// buildFromSource builds a Kustomization, and records what it read. The error is why its source cannot be had.
-func (c *cluster) buildFromSource(ctx context.Context, k *kustomization) (build, error) {
+// buildFromSource builds a spec from a Kustomization's source, and records what it read. The error is why its source cannot be had.
+func (c *cluster) buildFromSource(ctx context.Context, k *kustomization, spec *node.Node) (build, error) {
 	key := sourceKeyOf(k.Object)
 	if producer := c.followed[key]; producer != nil {
 		root, err := producer.artifact()
@@ -95,21 +95,21 @@ func (c *cluster) buildFromSource(ctx context.Context, k *kustomization) (build,
 			return build{}, err
 		}
 		k.inputs = inputsOf(producer)
-		return c.build(ctx, root, k.spec()), nil
+		return c.build(ctx, root, spec), nil
 	}
 	var built build
 	if artifact, isGenerated := c.generatedFor(key, k); isGenerated {
 		if artifact.err != nil {
 			return build{}, artifact.err
 		}
-		built = c.build(ctx, artifact.root, k.spec())
-		built.FluxBuild, k.dir = artifact.inRepository(built.FluxBuild), artifact.originOf(kustomize.FluxPath(artifact.root, k.spec()).Name)
+		built = c.build(ctx, artifact.root, spec)
+		built.FluxBuild, k.dir = artifact.inRepository(built.FluxBuild), artifact.originOf(kustomize.FluxPath(artifact.root, spec).Name)
 	} else {
 		root, err := c.openOwn(key, k)
 		if err != nil {
 			return build{}, err
 		}
-		built, k.dir = c.build(ctx, root, k.spec()), kustomize.FluxPath(root, k.spec()).Name
+		built, k.dir = c.build(ctx, root, spec), kustomize.FluxPath(root, spec).Name
 	}
 	k.files = built.Files
 	for _, file := range k.files {

@@ -83,8 +83,7 @@ func (g *graph) hasUniqueName(p *patchSet) bool {
 }
 
 func (g *graph) hasCluster(name string) bool {
-	return slices.ContainsFunc(g.patchSets, func(p *patchSet) bool { return p.cluster == name }) ||
-		slices.ContainsFunc(g.clusters, func(c *cluster) bool { return c.name == name })
+	return slices.ContainsFunc(g.patchSets, func(p *patchSet) bool { return p.cluster == name }) || g.clusterNamed(name) != nil
 }
 
 // mayHide reports whether a PatchSet of the other state may be behind something that could not be read in this one.

@@ -109,9 +109,14 @@ func (v variables) fill(ctx context.Context, text string) (filled string, unknow
 	return filled, unknown, nil
 }
 
+// variablesInText returns the names of a text's variables, sorted and each once.
+func variablesInText(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(kustomize.Variables(text))))
+}
+
 func (v variables) valuesFor(text string) (values map[string]string, unknown []unknownValue) {
 	values = map[string]string{}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(kustomize.Variables(text)))) {
+	for _, name := range variablesInText(text) {
 		value, isDefined := v.values[name]
 		switch {
 		case v.secret[name] != "":
