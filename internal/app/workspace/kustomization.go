@@ -61,6 +61,9 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 	if len(k.unchecked) > 0 {
 		return k
 	}
+	if k.err = k.checkSourceKind(); k.err != nil {
+		return k
+	}
 	built, err := c.buildFromSource(ctx, k, k.spec())
 	if err != nil {
 		if !errors.Is(err, errOtherRepository) {
@@ -84,6 +87,15 @@ func (c *cluster) reconcile(ctx context.Context, object *applied, named map[stri
 		}
 	}
 	return k
+}
+
+func (k *kustomization) checkSourceKind() error {
+	kinds := []string{sourcev1.GitRepositoryKind, sourcev1.OCIRepositoryKind, sourcev1.BucketKind, sourcev1.ExternalArtifactKind}
+	if kind := sourceKeyOf(k.Object).Kind; kind != "" && !slices.Contains(kinds, kind) {
+		return diag.Errorf(k.Start, "Flux refuses a sourceRef of the kind %s", kind).
+			WithHint("it takes %s; a PatchSet's result is an ExternalArtifact", diag.Join(kinds))
+	}
+	return nil
 }
 
 // buildFromSource builds a spec from a Kustomization's source, and records what it read. The error is why its source cannot be had.
