@@ -141,6 +141,7 @@ func (g *graph) addApplication(ctx context.Context, a *application, cluster stri
 			p.unknown = append(p.unknown, unknownValue{parameter.Name, "is the commit that Argo CD will sync"})
 		}
 	}
+	p.unchecked = g.notesOnPin(ctx, a)
 	g.patchSets, g.reached[history.RealPath(read.File.Name)] = append(g.patchSets, p), true
 }
 

@@ -168,6 +168,7 @@ func (c checker) compare(pair versions, checked *report.Checked) (err error) {
 		addProblems(checked, diag.List{diag.Warnf(checked.Position, "the Kustomization %s, which applied its result, is deleted", k.Name)})
 		return err
 	}
+	checked.Unchecked = slices.Concat(checked.Unchecked, c.notesOnRefs(pair))
 	checked.Upgrade, err = report.Since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
 	if err == nil && c.now.isForced(pair.now) {
 		checked.Upgrade.ExcuseUpdates()

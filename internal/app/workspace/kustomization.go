@@ -29,6 +29,8 @@ type kustomization struct {
 	// dir is what it builds, if that is in the repository. files are those that the build read.
 	dir   string
 	files []string
+	// ref is what its source follows, if that is a GitRepository of this repository.
+	ref string
 	// inputs are the real paths of the files that its objects come from.
 	inputs  []string
 	objects []*applied
@@ -144,6 +146,7 @@ func (c *cluster) openOwn(key source.Key, k *kustomization) (tree.Entry, error) 
 	case isGiven:
 		return c.openAsFlux(c.given(given).Identity(), given, ignore)
 	case c.isThisRepository(object):
+		k.ref = refOf(object)
 		dir, label := c.checkout.Root()
 		root, err := c.openAsFlux(dir, label, ignore)
 		return root.AsCheckedOut(object.Header().Get("spec")), err
@@ -219,6 +222,9 @@ func (c *cluster) explainFailure(k *kustomization, built build) {
 		k.unchecked = diag.List{diag.Notef(problems[0].Position, "%s", problems[0].Message).WithHint("to fetch them, pass --allow-remote-bases")}
 	case built.Encrypted && !k.spec().Get("decryption").Absent() && !errors.Is(built.err, limit.ErrExceeded):
 		k.unchecked = diag.List{diag.Notef(k.Start, "Flux decrypts its files first, and they do not build while encrypted: %s", problems[0].Message)}
+	case c.isOnOtherBranch(k):
+		k.unchecked = diag.List{diag.Notef(k.Start, "it reads %s of this repository, and its path is not in the working tree", k.ref).
+			WithHint("check that out elsewhere, and pass --source %s=DIR", sourceKeyOf(k.Object).Name)}
 	case c.followed[sourceKeyOf(k.Object)] != nil:
 		k.err = k.cannotBuild(problems)
 	default:

@@ -36,6 +36,8 @@ type patchSet struct {
 	unknown []unknownValue
 	// unknownNearby are those of all its cluster's sources, since any of them may have the chart of a release.
 	unknownNearby []unknownValue
+	// unchecked is what is in doubt before it is rendered.
+	unchecked diag.List
 
 	producers map[source.Key]*patchSet
 	// generated has those of its sources that ArtifactGenerators make.
@@ -136,7 +138,7 @@ func (g *graph) outcomeOf(ctx context.Context, p *patchSet) outcome {
 	if err != nil && checked.Result != nil {
 		return outcome{err: err}
 	}
-	checked.unchecked = append(checked.unchecked, unknownAPIs...)
+	checked.unchecked = slices.Concat(checked.unchecked, unknownAPIs, p.unchecked)
 	return checked
 }
 

@@ -164,3 +164,12 @@ func (r *Repository) lacks(ctx context.Context, revision, message, hint string) 
 	}
 	return cmp.Or[error](context.Cause(ctx), diag.Errorf(diag.Position{}, "%s", message).WithHint("%s", hint))
 }
+
+// IsPinnedWithout reports whether a revision is a tag or a commit of this clone that lacks a path from the repository's top.
+func (r *Repository) IsPinnedWithout(ctx context.Context, revision, path string) bool {
+	if !commitID.MatchString(revision) {
+		revision = "refs/tags/" + strings.TrimPrefix(revision, "refs/tags/")
+	}
+	listed, err := r.git().line(ctx, "ls-tree", "--name-only", "--end-of-options", revision, path)
+	return err == nil && listed == ""
+}
