@@ -77,7 +77,7 @@ func (r *reconciliation) attempt(ctx context.Context, fetcher *renderFetcher, me
 		fetcher.templated, err = fetcher.inputs.cluster.record(result.Charts)
 	}
 	if err == nil && !result.Diagnostics.Failed() {
-		err = fetcher.inputs.cluster.checkAnswers(fetcher.templated)
+		err = cmp.Or(fetcher.inputs.cluster.checkAnswers(fetcher.templated), r.checkPostRenderers(ctx, fetcher.inputs.cluster, result))
 	}
 	var built *candidate
 	switch {

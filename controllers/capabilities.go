@@ -160,6 +160,9 @@ func (v *clusterView) answers(charts []v1alpha1.ChartStatus) string {
 	}
 	consumers, err := v.consumers()
 	text := fmt.Sprintln(slices.ContainsFunc(consumers, func(each consumer) bool { return each.isRemote }), err)
+	for _, each := range consumers {
+		text += string(each.postRendererPatches)
+	}
 	if !slices.ContainsFunc(charts, func(chart v1alpha1.ChartStatus) bool { return chart.Discovered }) {
 		return text
 	}

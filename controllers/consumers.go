@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/input/kustomize"
 )
 
 // +kubebuilder:rbac:groups=kustomize.toolkit.fluxcd.io,resources=kustomizations,verbs=get;list;watch
@@ -24,7 +25,12 @@ import (
 type consumer struct {
 	name, artifact types.NamespacedName
 	isRemote       bool
+	// postRendererPatches are those of its patches that name a HelmRelease's postRenderers, if it has any.
+	postRendererPatches kustomize.PostRenderer
 }
+
+// affectsRender reports whether a render may depend on it.
+func (c consumer) affectsRender() bool { return c.isRemote || c.postRendererPatches != "" }
 
 func consumerOf(object client.Object) consumer {
 	kustomization, _ := object.(*kustomizev1.Kustomization)
@@ -37,15 +43,18 @@ func consumerOf(object client.Object) consumer {
 	if ref.Kind != sourcev1.ExternalArtifactKind || !isAllowed {
 		return consumer{}
 	}
-	return consumer{name: client.ObjectKeyFromObject(object), artifact: artifact, isRemote: kustomization.Spec.KubeConfig != nil}
+	return consumer{
+		name: client.ObjectKeyFromObject(object), artifact: artifact,
+		isRemote: kustomization.Spec.KubeConfig != nil, postRendererPatches: postRendererPatchesOf(kustomization),
+	}
 }
 
-// remoteConsumerChanged passes the events that may change whether an artifact is applied to another cluster.
-func remoteConsumerChanged() predicate.Predicate {
-	changed := predicate.NewPredicateFuncs(func(object client.Object) bool { return consumerOf(object).isRemote })
+// consumerChanged passes the events that may change a render.
+func consumerChanged() predicate.Predicate {
+	changed := predicate.NewPredicateFuncs(func(object client.Object) bool { return consumerOf(object).affectsRender() })
 	changed.UpdateFunc = func(update event.UpdateEvent) bool {
 		old, updated := consumerOf(update.ObjectOld), consumerOf(update.ObjectNew)
-		return old != updated && (old.isRemote || updated.isRemote)
+		return old != updated && (old.affectsRender() || updated.affectsRender())
 	}
 	return changed
 }
@@ -64,5 +73,6 @@ func (r *Reconciler) consumers(ctx context.Context, patchSet *v1alpha1.PatchSet)
 			found = append(found, each)
 		}
 	}
+	slices.SortFunc(found, func(a, b consumer) int { return cmp.Compare(a.name.String(), b.name.String()) })
 	return found, nil
 }

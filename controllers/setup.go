@@ -78,6 +78,6 @@ func Setup(ctx context.Context, with Dependencies, options Options) error {
 		watches = watches.WatchesRawSource(source.Func(watch.Start))
 	}
 	consumers := source.Kind[client.Object](manager.GetCache(), &kustomizev1.Kustomization{},
-		handler.EnqueueRequestsFromMapFunc(r.discoverer.onConsumer), remoteConsumerChanged())
+		handler.EnqueueRequestsFromMapFunc(r.discoverer.onConsumer), consumerChanged())
 	return watches.WatchesRawSource(source.Func(consumers.Start)).Complete(r)
 }

@@ -162,6 +162,25 @@ func TestHelmReleaseUpgrade(t *testing.T) {
 	awaitImage("1.1.0")
 }
 
+func TestAKustomizationMayNotReplaceThePostRenderer(t *testing.T) {
+	tenant, _, _ := newFleet(t, fromRepository)
+	withPatch := func(patch string) string {
+		return strings.Replace(tenant.Kustomization("ExternalArtifact", "lantern"), "prune:", "patches: [{target: {kind: HelmRelease}, patch: '"+patch+"'}], prune:", 1)
+	}
+	const labelling = `{kustomize: {patches: [{target: {name: app}, patch: "- {op: add, path: /metadata/labels, value: {team: a}}"}]}}`
+	tenant.Apply(fixture.PatchSet("lantern", proxyInside))
+	good := tenant.AwaitReady("lantern").Status.Artifact
+
+	tenant.Apply(withPatch("{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: any}, spec: {postRenderers: [" + labelling + "]}}"))
+	failed := tenant.AwaitReason("lantern", v1alpha1.RenderFailedReason)
+	assert.Contains(t, message(failed), "a patch of the Kustomization apply replaces its postRenderers")
+	assert.Equal(t, good, failed.Status.Artifact)
+
+	tenant.Apply(withPatch("- {op: add, path: /spec/postRenderers/-, value: " + labelling + "}"))
+	tenant.AwaitReady("lantern")
+	stack.AwaitObject(tenant, "app", func(d *appsv1.Deployment) bool { return hasProxy(d) && d.Labels["team"] == "a" })
+}
+
 func TestHelmReleaseFailsClosed(t *testing.T) {
 	tenant, _, _ := newFleet(t, fromRepository+", valuesFrom: [{kind: Secret, name: values}]")
 	setValues := func(values string) {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
@@ -55,6 +57,26 @@ func (p *PostRenderer) Verify(trial []Patched, got []*manifest.Object) error {
 		}
 	}
 	return nil
+}
+
+// CheckKept returns an error if the HelmRelease lacks this post-renderer after a Kustomization's patches.
+func (p *PostRenderer) CheckKept(patched *manifest.Object, kustomization string, at diag.Position) diag.List {
+	root, _ := patched.Root(limit.NewUsage()) // kustomize has written it
+	isOwn := func(entry *node.Node) bool { return slices.Equal(targetsOf(entry), targetsOf(p.Entry)) }
+	if slices.ContainsFunc(root.Get("spec", "postRenderers").Elements(), isOwn) {
+		return nil
+	}
+	problem := diag.Errorf(at, "a patch of the Kustomization %s replaces its postRenderers, so it would run unpatched", kustomization)
+	problem.Object = patched.ID.String()
+	return diag.List{problem.WithHint("move that patch into the PatchSet")}
+}
+
+// targetsOf identifies a post-renderer, whose patches postBuild may change.
+func targetsOf(postRenderer *node.Node) (targets []string) {
+	for _, patch := range postRenderer.Get("kustomize", "patches").Elements() {
+		targets = append(targets, patch.Get("target", "kind").Value()+"/"+patch.Get("target", "name").Value())
+	}
+	return targets
 }
 
 // isRespelling is true for what kustomize does to any object that passes through it, as all do in helm-controller:
