@@ -100,6 +100,9 @@ func fromList(set *manifest.Object, generator *node.Node) ([]*manifest.Object, e
 		}
 		var root *node.Node
 		if root, err = fillTemplate(spec, overlay(spec.Get("template"), list.Get("template")), values); err == nil {
+			if !spec.Get("syncPolicy", "preserveResourcesOnDeletion").IsTrue() && root.Get("metadata", "finalizers").Absent() {
+				root = root.With("metadata", root.Get("metadata").With("finalizers", node.NewList(node.NewString(resourcesFinalizer))))
+			}
 			application := manifest.Describe(root.With("kind", node.NewString("Application")))
 			application.Start = at
 			applications = append(applications, application)

@@ -59,9 +59,7 @@ func (w *Workspace) Check(ctx context.Context, request CheckRequest) (*report.Ch
 		defer earlier.checkout.Close()
 		wasDeleted := func(path string) bool { return now.lacks(path) && !earlier.lacks(path) }
 		now = w.reading(now.checkout, slices.DeleteFunc(slices.Clone(request.Paths), wasDeleted))
-		if before := w.reading(earlier.checkout, slices.DeleteFunc(slices.Clone(request.Paths), earlier.lacks)); len(before.index().PatchSets) > 0 {
-			c.before = before.newGraph(ctx, request.Paths, artifacts)
-		}
+		c.before = w.reading(earlier.checkout, slices.DeleteFunc(slices.Clone(request.Paths), earlier.lacks)).newGraph(ctx, request.Paths, artifacts)
 	}
 	if len(now.index().PatchSets)+len(c.before.patchSets) == 0 {
 		return nil, cmp.Or(context.Cause(ctx), errNoPatchSet)
@@ -89,13 +87,22 @@ func (c checker) run(ctx context.Context) (*report.Check, error) {
 	}
 	var entries []report.Checked
 	conflicts := c.now.conflicts()
+	ofConsumers := parallel.Map(pairs, func(pair versions) diag.List {
+		if !pair.isSelected() {
+			return nil
+		}
+		return c.now.checkConsumers(ctx, pair.now)
+	})
 	for i, pair := range pairs {
 		// That a file is a library shows only once its users have been read.
 		isDeletedLibrary := pair.now == nil && (pair.before.isLibrary || c.before.isUsedLibrary(pair.before))
 		if !pair.isSelected() || isDeletedLibrary || c.now.isUsedLibrary(pair.now) {
 			continue
 		}
-		entries = append(entries, c.finish(ctx, pair.now, checked[i], conflicts[pair.now]))
+		if err := c.judgeAsApplied(ctx, pair, &checked[i]); err != nil {
+			return nil, err
+		}
+		entries = append(entries, c.finish(ctx, pair.now, checked[i], slices.Concat(conflicts[pair.now], ofConsumers[i])))
 	}
 	for _, each := range c.now.skipped {
 		if each.selected {
@@ -138,9 +145,6 @@ func (c checker) checkOne(pair versions) report.Checked {
 	if c.Since != "" && (pair.now == nil || now.Result != nil) {
 		err = c.compare(pair, &checked)
 	}
-	if err == nil && checked.Upgrade != nil {
-		c.addMoves(pair, &checked)
-	}
 	if err != nil {
 		checked.OK, checked.Upgrade, checked.Diagnostics = false, nil, append(checked.Diagnostics, diag.From(err, checked.Position)...)
 	}
@@ -158,18 +162,17 @@ func (c checker) compare(pair versions, checked *report.Checked) (err error) {
 			checked.Unchecked = append(slices.Clip(checked.Unchecked), reason)
 		}
 		return nil
-	case pair.before == nil && checked.OK && c.before.mayHide(pair.now):
+	case pair.before == nil && checked.OK && len(c.before.index().PatchSets) > 0 && c.before.mayHide(pair.now):
 		reason := diag.Notef(checked.Position, "it cannot be compared with %s, where what leads to it could not be built", c.Since)
 		checked.Unchecked = append(slices.Clip(checked.Unchecked), reason)
 		return nil
 	}
-	if k := c.deletedConsumer(pair); k != nil && checked.OK {
-		checked.Upgrade, err = report.Since(renderOf(before.Result), nil, c.Since)
-		addProblems(checked, diag.List{diag.Warnf(checked.Position, "the Kustomization %s, which applied its result, is deleted", k.Name)})
-		return err
-	}
 	checked.Unchecked = slices.Concat(checked.Unchecked, c.notesOnRefs(pair))
-	checked.Upgrade, err = report.Since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
+	since := report.Since
+	if pair.before != nil && pair.before.isUnpatched {
+		since = report.SinceAdoption
+	}
+	checked.Upgrade, err = since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
 	if err == nil && c.now.isForced(pair.now) {
 		checked.Upgrade.ExcuseUpdates()
 	}
@@ -199,7 +202,7 @@ func (c checker) finish(ctx context.Context, p *patchSet, checked report.Checked
 	if checked.Unused {
 		problems = c.now.compileLibrary(ctx, p)
 	}
-	addProblems(&checked, slices.Concat(problems, checkConsumers(p)))
+	addProblems(&checked, problems)
 	checked.OK = checked.OK && !c.FailOn.Fails(checked.Upgrade)
 	if p != nil && p.applied != nil {
 		p.applied.locateFindings(&checked)

@@ -9,8 +9,9 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
-	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/update"
 	substitution "github.com/patchset-dev/patchset/internal/engine/variables"
+	"github.com/patchset-dev/patchset/internal/input/kustomize"
 )
 
 // consumers returns the Kustomizations that apply a PatchSet's result.
@@ -37,55 +38,91 @@ func (k *kustomization) takesRoot() bool { return path.Clean("/"+k.spec().Get("p
 type consumption struct {
 	by      *kustomization
 	objects []*manifest.Object
-	err     error
+	// filled has the objects that postBuild changes.
+	filled []update.Versions
+	err    error
 }
 
 func (c *cluster) consume(ctx context.Context, p *patchSet) (all []consumption) {
 	for _, k := range c.consumers(p) {
-		objects, err := c.consumed(ctx, p, k)
-		all = append(all, consumption{k, objects, err})
+		all = append(all, c.consumed(ctx, p, k))
 	}
 	return all
 }
 
-// consumed returns what a Kustomization makes of a result. If only postBuild fails, the objects keep their placeholders.
-func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) (objects []*manifest.Object, err error) {
+// consumed returns what a Kustomization makes of a result.
+func (c *cluster) consumed(ctx context.Context, p *patchSet, k *kustomization) consumption {
 	if k.appliesAsItIs() {
-		return p.render().Output, nil
+		return consumption{by: k, objects: p.render().Output}
 	}
 	root, err := p.artifact()
 	if err != nil {
-		return nil, err
+		return consumption{by: k, err: err}
 	}
+	return c.postBuild(ctx, k, c.build(ctx, root, k.spec()))
+}
+
+// inventory returns all that a Kustomization applies, whatever its source is. That is not known if it fails or waits.
+func (c *cluster) inventory(ctx context.Context, k *kustomization) (_ []*manifest.Object, isKnown bool) {
+	for _, p := range c.patchSets {
+		if slices.Contains(c.consumers(p), k) && p.render().succeeded() {
+			i := slices.IndexFunc(p.consumptions(), func(each consumption) bool { return each.by == k })
+			return p.consumptions()[i].objects, p.consumptions()[i].err == nil
+		}
+	}
+	if k.built == nil {
+		return nil, false
+	}
+	built, err := c.buildFromSource(ctx, &kustomization{applied: k.applied}, k.spec())
+	applied := c.postBuild(ctx, k, built)
+	return applied.objects, err == nil && applied.err == nil
+}
+
+// postBuild fills a Kustomization's variables into what it has built. An object on which that fails keeps its placeholders.
+func (c *cluster) postBuild(ctx context.Context, k *kustomization, built build) consumption {
 	read := func(text string) (objects []*manifest.Object) {
-		for _, document := range manifest.ReadText(text, p.At, limit.NewUsage()) {
+		for _, document := range manifest.ReadText(text, k.Start, limit.NewUsage()) {
 			objects = append(objects, document.Objects...)
 		}
 		return objects
 	}
-	built, variables := c.build(ctx, root, k.spec()), c.variablesOf(k)
+	variables, applied := c.variablesOf(k), consumption{by: k, err: built.err}
 	for _, each := range built.Objects {
 		text, _, fillErr := variables.fill(ctx, each.YAML)
-		if (fillErr != nil || text != each.YAML) && slices.ContainsFunc(read(each.YAML), substitution.OptsOut) {
-			text, fillErr = each.YAML, nil
+		objects := read(each.YAML)
+		switch {
+		case slices.ContainsFunc(objects, substitution.OptsOut):
+		case fillErr != nil:
+			applied.err = cmp.Or(applied.err, postBuildError(k, each, fillErr))
+		case text != each.YAML:
+			written := objects
+			if objects = read(text); len(written) == 1 && len(objects) == 1 {
+				applied.filled = append(applied.filled, update.Versions{Before: written[0], After: objects[0]})
+			}
 		}
-		if name := missingVariable(each.YAML, fillErr); name != "" && err == nil && !each.IsSecret() {
-			err = diag.Errorf(k.Start, "it has no value for the variable %s in %s", name, each.ID).
-				WithHint("give it one in postBuild, or annotate the object with %s: disabled", substitution.OptOutKey)
-		}
-		objects = append(objects, read(text)...)
+		applied.objects = append(applied.objects, objects...)
 	}
-	return objects, cmp.Or(built.err, err)
+	return applied
 }
 
-// checkConsumers returns an error for each Kustomization that could not build a PatchSet's result.
-func checkConsumers(p *patchSet) (problems diag.List) {
+func postBuildError(k *kustomization, object kustomize.BuiltObject, cause error) error {
+	problem := diag.Errorf(k.Start, "its postBuild fails on %s: %w", object.ID, cause)
+	if name := missingVariable(object.YAML, cause); object.IsSecret() {
+		problem = diag.Errorf(k.Start, "its postBuild fails on a ${…} in %s", object.ID) // that may be part of a password
+	} else if name != "" {
+		problem = diag.Errorf(k.Start, "it has no value for the variable %s in %s", name, object.ID)
+	}
+	return problem.WithHint("give a variable its value in postBuild; if the text is meant to stay, annotate the object with %s: disabled", substitution.OptOutKey)
+}
+
+// checkConsumers returns an error for each Kustomization that could not build a PatchSet's result, or that breaks an object in it.
+func (g *graph) checkConsumers(ctx context.Context, p *patchSet) (problems diag.List) {
 	if p == nil || p.applied == nil || !p.render().succeeded() {
 		return nil
 	}
 	for _, each := range p.consumptions() {
 		if each.err == nil {
-			problems = append(problems, checkPostRenderers(p, each.by, each.objects)...)
+			problems = slices.Concat(problems, each.checkTypes(p), g.clusterOf(p).checkReleases(ctx, p, each))
 		} else if each.by.err == nil && len(each.by.unknown) == 0 {
 			problems = append(problems, each.by.cannotBuild(each.err))
 		}
@@ -98,74 +135,14 @@ func (k *kustomization) cannotBuild(err error) diag.Diagnostic {
 	problem := diag.Errorf(k.Start, "the Kustomization %s cannot build this result: %s", k.Name, cause.Message)
 	problem.Hint = cause.Hint
 	if !k.takesRoot() {
-		problem.Hint = "take its path out: a PatchSet's artifact has no directories"
+		problem.Hint = "remove its path: a PatchSet's artifact has no directories"
 	}
 	return problem
-}
-
-// checkPostRenderers returns an error for each release that would run unpatched, because a Kustomization's patch replaces its postRenderers.
-func checkPostRenderers(p *patchSet, k *kustomization, applied []*manifest.Object) (problems diag.List) {
-	spec := k.spec()
-	if spec.Get("patches").Absent() {
-		return nil
-	}
-	for _, own := range p.render().PostRenderers {
-		id := own.Release.ID
-		id.Namespace, id.Name = cmp.Or(spec.Get("targetNamespace").Value(), id.Namespace), spec.Get("namePrefix").Value()+id.Name+spec.Get("nameSuffix").Value()
-		i := slices.IndexFunc(applied, func(object *manifest.Object) bool { return object.ID == id })
-		if i < 0 {
-			continue
-		}
-		root, _ := applied[i].Root(limit.NewUsage()) // kustomize has written it
-		isOwn := func(entry *node.Node) bool { return slices.Equal(targetsOf(entry), targetsOf(own.Entry)) }
-		if !slices.ContainsFunc(root.Get("spec", "postRenderers").Elements(), isOwn) {
-			problem := diag.Errorf(k.Start, "a patch of the Kustomization %s replaces its postRenderers, so it would run unpatched", k.Name).
-				WithHint("move that patch into the PatchSet")
-			problem.Object = id.String()
-			problems = append(problems, problem)
-		}
-	}
-	return problems
-}
-
-// targetsOf identifies a post-renderer, whose patches postBuild may change.
-func targetsOf(postRenderer *node.Node) (targets []string) {
-	for _, patch := range postRenderer.Get("kustomize", "patches").Elements() {
-		targets = append(targets, patch.Get("target", "kind").Value()+"/"+patch.Get("target", "name").Value())
-	}
-	return targets
-}
-
-// deletedConsumer returns a Kustomization that applied a PatchSet's result and takes it along, or nil.
-func (c checker) deletedConsumer(pair versions) *kustomization {
-	if pair.before == nil || pair.now == nil || pair.before.applied == nil || pair.now.applied == nil {
-		return nil
-	}
-	now := c.now.clusterOf(pair.now)
-	if len(now.consumers(pair.now)) > 0 {
-		return nil
-	}
-	for _, old := range c.before.clusterOf(pair.before).consumers(pair.before) {
-		isThere := slices.ContainsFunc(now.kustomizations, func(k *kustomization) bool { return k.isSameObject(old.applied) })
-		if !isThere && !now.mayStillApply(old.applied) && old.deletesItsObjects() {
-			return old
-		}
-	}
-	return nil
 }
 
 // mayStillApply reports whether a Kustomization that led to an object is still there, but was not built, as when its source is another one now.
 func (c *cluster) mayStillApply(object *applied) bool {
 	return slices.ContainsFunc(c.kustomizations, func(k *kustomization) bool { return k.built == nil && object.isBehind(k.Namespace, k.Name) })
-}
-
-// deletesItsObjects reports whether Flux deletes what a Kustomization applied along with it.
-func (k *kustomization) deletesItsObjects() bool {
-	policy := k.spec().Get("deletionPolicy").Value()
-	if policy == "" || policy == "MirrorPrune" {
-		return k.spec().Get("prune").IsTrue()
-	}
-	return policy != "Orphan"
 }
 
 // builtIn returns the objects that the Kustomizations of a cluster build.

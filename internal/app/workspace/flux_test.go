@@ -245,7 +245,7 @@ func TestWhatOnlyTheClusterCanTellAChartIsPartlyChecked(t *testing.T) {
 
 func TestAChartValueOfTheWrongTypeFailsItsCluster(t *testing.T) {
 	chart := strings.Replace(applied("a", "  helm: {namespace: lamps, values: {replicaCount: 2}}\n"), "upstream", "lantern", 1)
-	r := newRepository(t, bootstrap("a"), fixture.Chart("1.0.0"), fixture.Files{"clusters/a/a.yaml": fixture.Stream(chart, consumer("a", "  force: true\n"))})
+	r := newRepository(t, bootstrap("a"), fixture.Chart("1.0.0"), fixture.Files{"clusters/a/a.yaml": fixture.Stream(chart, consumer("a", "  force: true\n  postBuild: {substitute: {LATER: \"3\"}}\n"))})
 	r.replace("clusters/a/a.yaml", "replicaCount: 2", "replicaCount: '${LATER}'")
 	assert.True(t, r.check("main").OK)
 	r.replace("clusters/a/a.yaml", "'${LATER}'", "banana")
@@ -323,7 +323,7 @@ func TestPointingAKustomizationBackRemovesNothing(t *testing.T) {
 func TestAKustomizationMustBeAbleToBuildItsResult(t *testing.T) {
 	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", "")})
 	for kustomization, says := range map[string]string{
-		strings.Replace(consumer("a", ""), "path: .", "path: ./upstream", 1):                                                    "take its path out",
+		strings.Replace(consumer("a", ""), "path: .", "path: ./upstream", 1):                                                    "remove its path",
 		consumer("a", "  patches: [{target: {kind: Deployment}, patch: '[{\"op\": \"remove\", \"path\": \"/spec/gone\"}]'}]\n"): "/spec/gone",
 	} {
 		r.write(fixture.Files{"clusters/a/consumer.yaml": kustomization})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 )
 
 // versions is a PatchSet at the commit and now. Either may be nil.
@@ -34,7 +35,8 @@ func pairPatchSets(before, now *graph) []versions {
 		// Its cluster's directory was renamed, or it is reached by Flux or Argo CD on one side only.
 		func(a, b *patchSet) bool {
 			isOneCluster := a.cluster == "" || b.cluster == "" || !now.hasCluster(a.cluster) && !before.hasCluster(b.cluster)
-			return isOneCluster && sameFile(a, b) && sameName(a, b)
+			movedAlong := a.applied != nil && b.applied != nil && pathInCluster(before, a) == pathInCluster(now, b)
+			return isOneCluster && (sameFile(a, b) || movedAlong) && sameName(a, b)
 		},
 		func(a, b *patchSet) bool { return samePlace(a, b) && sameFile(a, b) && (a.Name == "" || b.Name == "") },
 	} {
@@ -68,7 +70,15 @@ func (g *graph) hasDropped(before, now *patchSet) bool {
 	mayStillApply := func(c *cluster) bool {
 		return c.name == before.cluster && before.applied != nil && c.mayStillApply(before.applied)
 	}
-	return before != nil && before.cluster != "" && now.cluster == "" && g.hasCluster(before.cluster) && !slices.ContainsFunc(g.clusters, mayStillApply)
+	if before == nil || before.cluster == "" || now.cluster != "" {
+		return false
+	}
+	return before.application != nil || g.hasCluster(before.cluster) && !slices.ContainsFunc(g.clusters, mayStillApply)
+}
+
+// pathInCluster returns the path of an applied PatchSet's file from its cluster's directory.
+func pathInCluster(g *graph, p *patchSet) string {
+	return strings.TrimPrefix(p.At.File, g.clusterOf(p).dir)
 }
 
 func sameName(a, b *patchSet) bool { return a.Name == b.Name && a.Namespace == b.Namespace }

@@ -32,6 +32,8 @@ type patchSet struct {
 	application *application
 	// selected is true if the user asked about it. isLibrary is true if it is not meant to be rendered alone.
 	selected, isLibrary bool
+	// isUnpatched is true if it only stands for what a Kustomization applied from files.
+	isUnpatched bool
 	// unknown are the values that it needs, and that only the cluster has.
 	unknown []unknownValue
 	// unknownNearby are those of all its cluster's sources, since any of them may have the chart of a release.

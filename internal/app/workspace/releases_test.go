@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -70,6 +71,39 @@ func TestAKustomizationMayNotReplaceThePostRenderer(t *testing.T) {
 	r.write(adding("/spec/postRenderers", "[{kustomize: {}}]"))
 	assert.Contains(t, text(r.check("")), "HelmRelease/lamps in flux-system: a patch of the Kustomization a replaces its postRenderers")
 }
+
+func TestAReleaseIsTriedWithWhatItsKustomizationChanges(t *testing.T) {
+	setting := func(sidecar string) string {
+		return "  patches:\n  - target: {kind: HelmRelease}\n    patch: |\n      - {op: add, path: /spec/values, value: {sidecar: " + sidecar + "}}\n"
+	}
+	for _, row := range []struct {
+		values, consumer string
+		fails            bool
+	}{
+		{"{}", setting("none"), false},
+		{"{}", setting("proxy"), true},
+		{"{sidecar: '${SIDECAR}'}", "  postBuild: {substitute: {SIDECAR: none}}\n", false},
+		{"{sidecar: '${SIDECAR}'}", "  postBuild: {substitute: {SIDECAR: proxy}}\n", true},
+		{"{sidecar: '${SIDECAR}'}", "  postBuild: {substituteFrom: [{kind: Secret, name: elsewhere}]}\n", false},
+		{"{}", "  namePrefix: other-\n", true},
+	} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/a.yaml": fixture.Stream(consumer("a", row.consumer), applied("a", "  helmReleases: {name: .*}\n  containerPatches: [{patch: 'tty: true'}]\n")),
+			"upstream/release.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: lamps, namespace: flux-system}\n" +
+				"spec: {values: " + row.values + ", chart: {spec: {chart: chart, " + fromOwn + "}}}\n",
+			"chart/Chart.yaml": "{apiVersion: v2, name: lamps, version: 1.0.0}\n",
+			"chart/templates/pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Release.Name }}\nspec:\n  containers:\n  - {name: app, image: app}\n" +
+				"{{- if eq (toString .Values.sidecar) \"proxy\" }}\n  - {name: proxy, image: proxy}\n{{- end }}\n",
+		})
+		facts := r.check("")
+		require.Equal(t, !row.fails, facts.OK, "%s\n%s", row.consumer, text(facts))
+		if row.fails {
+			assert.Contains(t, text(facts), "it fails once the Kustomization a has changed it: postRenderers[0]")
+			assert.NotContains(t, text(facts), "<hidden>")
+		}
+	}
+}
+
 func TestAChartWhoseHostOnlyTheClusterKnowsIsPartlyChecked(t *testing.T) {
 	r := newRepository(t, bootstrap("a"), fixture.Files{
 		"clusters/a/a.yaml": fixture.Stream(applied("a", "  helmReleases: {name: .*}\n"),
@@ -111,4 +145,35 @@ func TestAReinstallUpdatesNothing(t *testing.T) {
 	r.replace("upstream/release.yaml", "interval: 1h", "storageNamespace: other")
 	facts := r.check("HEAD")
 	assert.True(t, facts.OK, text(facts))
+}
+
+func TestAReleaseIsComparedAsItsKustomizationAppliesIt(t *testing.T) {
+	const removed, refused = "DANGER: PersistentVolumeClaim/data", "spec.storageClassName"
+	applying := consumer("a", "  postBuild: {substitute: {KEEP: 'true', CLASS: fast, OTHER: a}}\n")
+	fromFiles := strings.NewReplacer(artifactOf("a"), fromOwn, "path: .", "path: upstream").Replace(applying)
+	for _, row := range []struct{ consumer, old, updated, says string }{
+		{applying, "OTHER: a", "OTHER: b", ""},
+		{applying, "'true'", "'false'", removed},
+		{applying, "fast", "slow", refused},
+		{applying, " CLASS: fast, OTHER: a}", " OTHER: a}, substituteFrom: [{kind: Secret, name: elsewhere}]", ""},
+		{fromFiles, "OTHER: a", "OTHER: a", ""},
+		{fromFiles, "'true'", "'false'", removed},
+	} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/a.yaml": applied("a", "  helmReleases: {name: .*}\n"), "clusters/a/consumer.yaml": applying,
+			"upstream/release.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: lamps, namespace: flux-system}\n" +
+				"spec:\n  chart: {spec: {chart: chart, " + fromOwn + "}}\n  values:\n    keep: ${KEEP}\n    class: ${CLASS}\n    other: ${OTHER}\n",
+			"chart/Chart.yaml":         "{apiVersion: v2, name: lamps, version: 1.0.0}\n",
+			"chart/templates/map.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: '{{ .Values.other }}'}}\n",
+			"chart/templates/claim.yaml": "{{ if .Values.keep }}\n" +
+				"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: '{{ .Values.class }}'}}\n{{ end }}\n",
+		})
+		r.write(fixture.Files{"clusters/a/consumer.yaml": strings.Replace(row.consumer, row.old, row.updated, 1)})
+		if row.consumer == fromFiles {
+			r.Git("rm", "clusters/a/a.yaml")
+		}
+		facts := r.check("main")
+		assert.Equal(t, row.says == "", facts.OK, text(facts))
+		assert.Contains(t, text(facts), row.says)
+	}
 }

@@ -71,6 +71,15 @@ func NewUpgrade(current, other *render.Result, against string, strict bool) (*Up
 // Since compares the render at a commit with that of the working tree. Either is nil if there is no such
 // PatchSet there.
 func Since(before, now *render.Result, ref string) (*Upgrade, error) {
+	return since(before, now, ref, true)
+}
+
+// SinceAdoption is Since for objects that were applied without a PatchSet, so that there are no patches to judge.
+func SinceAdoption(before, now *render.Result, ref string) (*Upgrade, error) {
+	return since(before, now, ref, false)
+}
+
+func since(before, now *render.Result, ref string, hadPatches bool) (*Upgrade, error) {
 	upgrade := emptyUpgrade(ref)
 	defer upgrade.conclude()
 	wasBroken := before != nil && before.Diagnostics.Failed()
@@ -92,7 +101,7 @@ func Since(before, now *render.Result, ref string) (*Upgrade, error) {
 		return upgrade, nil
 	}
 	upgrade.Diagnostics = newDiagnostics(before, now)
-	if len(before.Objects) > 0 && !now.Incomplete && !slices.EqualFunc(upstreamOf(before), upstreamOf(now), sameText) {
+	if hadPatches && len(before.Objects) > 0 && !now.Incomplete && !slices.EqualFunc(upstreamOf(before), upstreamOf(now), sameText) {
 		upgrade.judgeSteps(before, now)
 	}
 	if upgrade.failed {

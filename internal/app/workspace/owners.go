@@ -1,0 +1,157 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/removal"
+	"github.com/patchset-dev/patchset/internal/engine/render"
+	"github.com/patchset-dev/patchset/internal/review/report"
+)
+
+// owner is a Kustomization or Application that applied a result at the commit, and what it does now.
+type owner struct {
+	name string
+	// before has the objects as it applied them. now has those that it applies, and is nil if that is not known.
+	before, now []delivery
+	isDeleted   bool
+	// prunes reports whether it deletes an object that it no longer applies.
+	prunes func(*manifest.Object) bool
+	// replaces is true if it deletes and creates what it cannot update.
+	replaces bool
+	// kustomization is its earlier version, and cluster the one that it is in now. Both are nil for an Application.
+	kustomization *kustomization
+	cluster       *cluster
+}
+
+// judgeAsApplied corrects a comparison of two results by what their Kustomizations or Application make of them. Those may
+// rename, change, drop or spare objects, and may themselves be deleted or pointed elsewhere.
+func (c checker) judgeAsApplied(ctx context.Context, pair versions, checked *report.Checked) error {
+	before := outcomeOf(pair.before)
+	isFileNow := pair.now != nil && pair.now.cluster == "" // then another pair says what its cluster loses
+	if checked.Upgrade == nil || !before.succeeded() || before.Provider != nil || isFileNow || outcomeOf(pair.now).Result != nil && !pair.now.render().succeeded() {
+		return nil
+	}
+	owners := c.applicationOf(pair, checked)
+	if pair.before.application == nil {
+		owners = c.kustomizationsOf(ctx, pair)
+	}
+	if len(owners) == 0 || slices.ContainsFunc(owners, func(o owner) bool { return o.now == nil }) {
+		return nil
+	}
+	var pruned []report.ObjectUpgrade
+	for _, o := range owners {
+		own, err := o.compare(renderOf(before.Result), renderOf(pair.latest().render().Result), checked.Upgrade)
+		if err = cmp.Or(err, c.compareReleases(ctx, pair, o, checked)); err != nil {
+			return err
+		}
+		if unlisted := checked.Upgrade.Unlisted(own); unlisted > 0 || o.isDeleted && len(own) > 0 {
+			addProblems(checked, diag.List{o.warning(checked.Position, unlisted)})
+		}
+		pruned = append(pruned, own...)
+	}
+	checked.Upgrade.SetPruned(pruned, pair.before.application == nil)
+	return nil
+}
+
+// compare returns the objects that the owner would prune, and adds the updates that would be refused to an upgrade.
+func (o owner) compare(before, latest *render.Result, upgrade *report.Upgrade) (pruned []report.ObjectUpgrade, err error) {
+	applies := map[manifest.ID]*manifest.Object{}
+	for _, each := range o.now {
+		applies[before.Identify(each.id)] = each.object
+	}
+	for _, each := range o.before {
+		switch updated := applies[each.id]; {
+		case updated == nil && o.prunes(each.object):
+			pruned = append(pruned, report.ObjectUpgrade{ID: each.id, State: report.Removed, Destructive: latest.Guard.Protects(each.object)})
+		case updated != nil && !o.replaces:
+			if err := upgrade.CheckUpdate(latest, each.object, updated); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return pruned, nil
+}
+
+func (o owner) warning(at diag.Position, count int) diag.Diagnostic {
+	if o.isDeleted {
+		return diag.Warnf(at, "%s, which applied its result, is deleted", o.name).
+			WithHint("to keep the objects, as in a rename, first merge a commit that gives it prune: false, or removes an Application's finalizer")
+	}
+	return diag.Warnf(at, "%s now moves, renames or drops %s of its result", o.name, diag.Count(count, "object"))
+}
+
+// kustomizationsOf returns the owners of a PatchSet that Flux applied.
+func (c checker) kustomizationsOf(ctx context.Context, pair versions) (owners []owner) {
+	i := slices.IndexFunc(c.now.clusters, func(now *cluster) bool {
+		return slices.Contains(now.patchSets, pair.now) || pair.before.applied != nil && now.name == c.before.clusterOf(pair.before).name
+	})
+	if i < 0 || pair.before.cluster == "" {
+		return nil
+	}
+	now := c.now.clusters[i]
+	for _, each := range pair.before.consumptions() {
+		old := each.by
+		o := owner{name: "the Kustomization " + old.Name, before: deliveriesOf(pair.before, each.objects, "", ""), kustomization: old, cluster: now}
+		prunes := old.deletesItsObjects()
+		if k := now.versionOf(old); k != nil {
+			prunes, o.replaces = k.prunes(), k.spec().Get("force").IsTrue()
+			if objects, isKnown := now.inventory(ctx, k); isKnown || !prunes {
+				o.now = deliveriesOf(pair.before, objects, "", "")
+			}
+		} else if !now.mayStillApply(old.applied) {
+			o.isDeleted, o.now = true, []delivery{}
+		}
+		o.prunes = func(object *manifest.Object) bool { return prunes && removal.IsPrunable(object) }
+		owners = append(owners, o)
+	}
+	return owners
+}
+
+func (k *kustomization) prunes() bool { return k.spec().Get("prune").Value() != "false" }
+
+// deletesItsObjects reports whether Flux deletes what a Kustomization applied along with it.
+func (k *kustomization) deletesItsObjects() bool {
+	if policy := k.spec().Get("deletionPolicy").Value(); policy != "" && policy != "MirrorPrune" {
+		return policy != "Orphan"
+	}
+	return k.prunes()
+}
+
+// applicationOf returns the owner of a PatchSet that Argo CD applied. Any sync may prune, whatever the sync policy says.
+func (c checker) applicationOf(pair versions, checked *report.Checked) []owner {
+	old := pair.before.application
+	if old == nil {
+		return nil
+	}
+	o := owner{name: "the Application " + old.Name, before: c.before.deliveries(pair.before)}
+	spares := "Prune=false"
+	for _, p := range c.now.patchSets {
+		if p.application != nil && p.application.Name == old.Name && p.cluster == pair.before.cluster {
+			o.now = append(o.now, c.now.deliveries(p)...)
+		}
+	}
+	switch now := c.now.applications[applicationKey{pair.before.cluster, old.Name}]; {
+	case now != nil && len(c.now.pluginSources(now.Header().Get("spec"))) == 0:
+		checked.Unchecked = append(slices.Clip(checked.Unchecked), diag.Notef(now.Start, "%s no longer uses the plugin, so what it applies now is not compared", o.name))
+		return []owner{{now: []delivery{}}} // nothing is known to be pruned
+	case now != nil || c.now.mayHide(pair.before):
+	case old.deletesItsObjects():
+		o.isDeleted, o.now, spares = true, []delivery{}, "Delete=false"
+	default:
+		return []owner{{now: []delivery{}}} // its objects stay
+	}
+	o.prunes = func(object *manifest.Object) bool { return !object.HasSyncOption(spares) }
+	return []owner{o}
+}
+
+// resourcesFinalizer makes Argo CD delete what an Application applied along with it.
+const resourcesFinalizer = "resources-finalizer.argocd.argoproj.io"
+
+func (a *application) deletesItsObjects() bool {
+	return slices.ContainsFunc(a.Header().Get("metadata", "finalizers").Strings(), func(name string) bool { return strings.HasPrefix(name, resourcesFinalizer) })
+}

@@ -1,0 +1,147 @@
+package workspace_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/patchset-dev/patchset/internal/fixture"
+)
+
+const claimOfApp = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: ${APP}\nspec:\n  storageClassName: ${CLASS}\n"
+
+func TestAResultIsJudgedAsItsKustomizationAppliesIt(t *testing.T) {
+	const (
+		settings = "  prune: true\n  postBuild: {substitute: {APP: data, CLASS: fast}}\n"
+		removed  = "DANGER: PersistentVolumeClaim/data is removed"
+		refused  = "DANGER: PersistentVolumeClaim/data cannot be updated"
+	)
+	with := func(pairs ...string) fixture.Files {
+		return fixture.Files{"clusters/a/consumer.yaml": strings.NewReplacer(pairs...).Replace(consumer("a", settings))}
+	}
+	for name, test := range map[string]struct {
+		change fixture.Files
+		danger string
+	}{
+		"a variable renames an object":          {with("APP: data", "APP: other"), removed},
+		"a variable changes an immutable field": {with("fast", "slow"), refused},
+		"with force":                            {with("fast", "slow", "prune:", "force: true\n  prune:"), ""},
+		"without pruning":                       {with("APP: data", "APP: other", "prune: true", "prune: false"), ""},
+		"it is renamed":                         {with("metadata: {name: a", "metadata: {name: b"), removed},
+		"it is switched off":                    {fixture.Files{"clusters/a/kustomization.yaml": "resources: [flux-system, a.yaml]"}, removed},
+		"it builds other files":                 {with(artifactOf("a"), fromOwn, "path: .", "path: other"), removed},
+		"it builds the same files":              {with(artifactOf("a"), fromOwn, "path: .", "path: upstream"), ""},
+		"its patch deletes everything": {
+			with("prune:", "patches: [{target: {name: .*}, patch: '{$patch: delete, apiVersion: v1, kind: Any, metadata: {name: any}}'}]\n  prune:"), removed,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepository(t, bootstrap("a"), with(), fixture.Files{
+				"clusters/a/a.yaml": applied("a", ""), "upstream/claim.yaml": claimOfApp, "other/b.yaml": fixture.Deployment("b"),
+			})
+			r.write(test.change)
+			facts := r.check("main")
+			assert.Equal(t, test.danger == "", facts.OK, text(facts))
+			assert.Contains(t, text(facts), test.danger)
+		})
+	}
+}
+
+func TestWhatIsNotPrunedIsNoDanger(t *testing.T) {
+	files := func(prune string) fixture.Files {
+		return fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "  prune: "+prune+"\n")), "upstream/namespace.yaml": namespace}
+	}
+	r := newRepository(t, bootstrap("a"), files("false"))
+	require.NoError(t, os.Remove("clusters/a/a.yaml"))
+	assertLines(t, r.check("main"), "ok    [clusters/a] clusters/a/a.yaml (a): deleted, with 2 objects")
+
+	r = newRepository(t, bootstrap("a"), files("true"))
+	r.Git("mv", "clusters/a", "clusters/b")
+	r.replace("clusters/b/flux-system/gotk-sync.yaml", "clusters/a", "clusters/b")
+	assertLines(t, r.check("main"), "ok    [clusters/b] clusters/b/a.yaml (a): unchanged")
+}
+
+func TestAResultIsJudgedAsItsApplicationAppliesIt(t *testing.T) {
+	const removed = "DANGER: Namespace/shared is removed: Argo CD would prune it"
+	original := strings.Replace(application("one", "first", "env: [{name: COUNT, value: '4'}]"), "name: one", "name: one, finalizers: [resources-finalizer.argocd.argoproj.io]", 1)
+	for name, test := range map[string]struct{ annotation, file, old, updated, says string }{
+		"it is deleted":            {"a: b", "apps.yaml", original, "", removed},
+		"it is renamed":            {"a: b", "apps.yaml", "name: one", "name: two", removed},
+		"an object is kept":        {"argocd.argoproj.io/sync-options: Prune=false", "web/upstream.yaml", "name: shared", "name: other", ""},
+		"only Flux would keep it":  {"kustomize.toolkit.fluxcd.io/prune: disabled", "web/upstream.yaml", "name: shared", "name: other", removed},
+		"it names another program": {"a: b", "apps.yaml", "name: patchset", "name: other", "no longer uses the plugin"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepository(t, parameterised, fixture.Files{
+				"apps.yaml":         original,
+				"web/patchset.yaml": fixture.PatchSet("web", "  path: upstream.yaml\n"),
+				"web/upstream.yaml": strings.Replace(parameterised["web/upstream.yaml"], "name: shared", "name: shared, annotations: {"+test.annotation+"}", 1),
+			})
+			r.replace(test.file, strings.ReplaceAll(test.old, "$URL", r.URL), test.updated)
+			facts := r.check("main")
+			assert.Equal(t, test.says != removed, facts.OK, text(facts))
+			assert.Contains(t, text(facts), test.says)
+		})
+	}
+}
+
+func TestAnyFailureOfPostBuildOnAResultFails(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "  postBuild: {substitute: {A: a}}\n"))})
+	r.write(fixture.Files{"upstream/b.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {run.sh: 'echo ${files[@]}'}}"})
+	assert.Contains(t, text(r.check("")), "its postBuild fails on ConfigMap/b")
+
+	r.write(fixture.Files{"upstream/b.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: b}, stringData: {password: 'a${hunter2}'}}"})
+	said := text(r.check(""))
+	assert.Contains(t, said, "its postBuild fails on a ${…} in Secret/b")
+	assert.NotContains(t, said, "hunter2")
+}
+
+func TestPostBuildMayNotGiveAFieldTheWrongType(t *testing.T) {
+	const patch = "  containerPatches: [{patch: 'env: [{name: PORT, value: \"${PORT}\"}]'}]\n"
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": fixture.Stream(applied("a", patch), consumer("a", "  postBuild: {substitute: {PORT: '8080'}}\n")),
+	})
+	assert.Contains(t, text(r.check("")), "after the postBuild of the Kustomization a, this must be a string, but 8080 is a number")
+
+	r.replace("clusters/a/a.yaml", "'8080'", `'"8080"'`)
+	assert.True(t, r.check("").OK)
+}
+
+func TestAMalformedQuantityThatUpstreamBringsIsADanger(t *testing.T) {
+	const quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: a}, spec: {hard: {memory: 1Gi}}}\n"
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", ""), "upstream/quota.yaml": quota})
+	r.replace("upstream/quota.yaml", "1Gi", "1GB")
+	facts := r.check("main")
+	assert.False(t, facts.OK)
+	assert.Contains(t, text(facts), "1GB is not a quantity")
+}
+
+func TestAnApplicationWithoutAFinalizerLeavesItsObjects(t *testing.T) {
+	r := newRepository(t, parameterised, fixture.Files{"apps.yaml": application("one", "first", "env: [{name: COUNT, value: '4'}]")})
+	r.Git("rm", "apps.yaml", "web/patchset.yaml")
+	assertLines(t, r.check("main"), "ok    [east] web/patchset.yaml (Application one): deleted, with 2 objects")
+}
+
+func TestAKustomizationCannotNameAPatchSetAsItsSource(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", ""))})
+	r.replace("clusters/a/a.yaml", "kind: ExternalArtifact", "kind: PatchSet")
+	facts := r.check("")
+	assert.False(t, facts.OK)
+	assert.Contains(t, text(facts), "a PatchSet's result is an ExternalArtifact")
+}
+
+func TestAPlaceholderThatNothingFillsMustFitItsField(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "")),
+		"upstream/b.yaml":   "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {run.sh: 'echo ${HOME}'}}",
+	})
+	assert.True(t, r.check("").OK)
+
+	r.write(fixture.Files{"upstream/c.yaml": "{apiVersion: v1, kind: Service, metadata: {name: c}, spec: {ports: [{port: '${PORT}'}]}}"})
+	facts := r.check("")
+	assert.False(t, facts.OK)
+	assert.Contains(t, text(facts), "this keeps its placeholder, since the Kustomization a has no postBuild")
+}
