@@ -91,7 +91,7 @@ func (c checker) run(ctx context.Context) (*report.Check, error) {
 		if !pair.isSelected() {
 			return nil
 		}
-		return c.now.checkConsumers(ctx, pair.now)
+		return append(c.now.checkConsumers(ctx, pair.now), c.checkNeeds(ctx, pair.now)...)
 	})
 	for i, pair := range pairs {
 		// That a file is a library shows only once its users have been read.
