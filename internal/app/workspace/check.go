@@ -76,7 +76,9 @@ type checker struct {
 }
 
 func (c checker) run(ctx context.Context) (*report.Check, error) {
-	pairs := withClusterMates(pairPatchSets(c.before, c.now))
+	pairs := parallel.Map(withClusterMates(pairPatchSets(c.before, c.now)), func(pair versions) versions {
+		return versions{before: cmp.Or(c.adoptedBy(ctx, pair.now), pair.before), now: pair.now}
+	})
 	var done atomic.Int64
 	checked := parallel.Map(pairs, func(pair versions) report.Checked {
 		defer func() { c.Progress(int(done.Add(1)), len(pairs)) }()
@@ -167,7 +169,7 @@ func (c checker) compare(pair versions, checked *report.Checked) (err error) {
 		checked.Unchecked = append(slices.Clip(checked.Unchecked), reason)
 		return nil
 	}
-	checked.Unchecked = slices.Concat(checked.Unchecked, c.notesOnRefs(pair))
+	checked.Unchecked = slices.Concat(checked.Unchecked, c.notesOnRefs(pair), c.notesOnApplication(pair))
 	since := report.Since
 	if pair.before != nil && pair.before.isUnpatched {
 		since = report.SinceAdoption
@@ -202,7 +204,7 @@ func (c checker) finish(ctx context.Context, p *patchSet, checked report.Checked
 	if checked.Unused {
 		problems = c.now.compileLibrary(ctx, p)
 	}
-	addProblems(&checked, problems)
+	addProblems(&checked, slices.Concat(problems, c.now.checkSwitch(p)))
 	checked.OK = checked.OK && !c.FailOn.Fails(checked.Upgrade)
 	if p != nil && p.applied != nil {
 		p.applied.locateFindings(&checked)

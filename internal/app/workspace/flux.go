@@ -35,6 +35,7 @@ func (g *graph) addFluxClusters(ctx context.Context) {
 	g.clusters = withoutLedTo(clusters) // a PatchSet's result may lead to Kustomizations too
 	slices.SortFunc(g.clusters, func(a, b *cluster) int { return strings.Compare(a.name, b.name) })
 	for _, c := range g.clusters {
+		c.checkProducers()
 		g.patchSets, g.skipped = append(g.patchSets, c.patchSets...), append(g.skipped, c.skippedObjects()...)
 		for file := range c.read {
 			g.reached[file] = true
