@@ -228,7 +228,7 @@ func (a *application) addEntry(ctx context.Context, entry *node.Node) error {
 	case !entry.Get("helm").Absent(), !isStated && exists(filepath.Join(dir, "Chart.yaml")):
 		return a.addHelm(ctx, entry, root, dir)
 	case !entry.Get("kustomize").Absent(), !isStated && kustomizationIn(dir) != "":
-		return a.addKustomize(ctx, entry.Get("kustomize"), dir)
+		return a.addKustomize(ctx, a.expandKustomize(entry), dir)
 	}
 	return a.addDirectory(ctx, entry.Get("directory"), dir)
 }

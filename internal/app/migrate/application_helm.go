@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,9 +12,6 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
-
-// revisionVariable starts the names of the variables that have the commit being synced.
-const revisionVariable = "ARGOCD_APP_REVISION"
 
 // argoChart is a source that Argo CD renders with Helm.
 type argoChart struct {
@@ -77,10 +73,6 @@ func (c argoChart) keepPlaceholders(values *node.Node) {
 		}
 	}
 	c.overlay.settings = c.overlay.settings.With("variables", variables)
-}
-
-func (c argoChart) destination() string {
-	return specOf(c.object).Get("destination", "namespace").Value()
 }
 
 // withValueFiles adds valueFiles to helm, and returns their merged values too.
@@ -148,28 +140,4 @@ func (c argoChart) resolve(ctx context.Context, reference string) (string, error
 	return path, nil
 }
 
-// expand fills in Argo CD's build environment. What changes with each commit becomes a parameter, for the plugin to fill.
-func (c argoChart) expand(text string) string {
-	known := map[string]string{
-		"$":                                 "$",
-		"ARGOCD_APP_NAME":                   c.object.Name,
-		"ARGOCD_APP_NAMESPACE":              c.destination(),
-		"ARGOCD_APP_PROJECT_NAME":           specOf(c.object).Get("project").Value(),
-		"ARGOCD_APP_SOURCE_PATH":            c.entry.Get("path").Value(),
-		"ARGOCD_APP_SOURCE_REPO_URL":        c.entry.Get("repoURL").Value(),
-		"ARGOCD_APP_SOURCE_TARGET_REVISION": textOf(c.entry.Get("targetRevision")),
-	}
-	return os.Expand(text, func(name string) string {
-		switch {
-		case strings.HasPrefix(name, revisionVariable):
-			parameter := node.Flow(node.StringMap(map[string]string{"name": name}).With("default", node.NewString("unknown")))
-			if !slices.ContainsFunc(c.overlay.settings.Get("parameters").Elements(), func(old *node.Node) bool { return node.Equal(old, parameter) }) {
-				c.overlay.settings = c.overlay.settings.Appending("parameters", parameter)
-			}
-			return "${" + name + "}"
-		case strings.HasPrefix(name, "KUBE_"):
-			c.left = append(c.left, "$"+name)
-		}
-		return known[name]
-	})
-}
+func (c argoChart) expand(text string) string { return c.expandFor(c.entry, text) }

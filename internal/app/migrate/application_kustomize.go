@@ -16,9 +16,6 @@ func (a *application) addKustomize(ctx context.Context, settings *node.Node, dir
 		return err
 	}
 	edits := kustomizeEdits(settings, own)
-	if settings.Get("commonAnnotationsEnvsubst").IsTrue() {
-		a.left = append(a.left, "kustomize.commonAnnotationsEnvsubst")
-	}
 	if err := a.addEdited(ctx, dir, edits); err != nil {
 		return err
 	}

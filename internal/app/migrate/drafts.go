@@ -53,6 +53,8 @@ type Drafter struct {
 	Workspace *workspace.Workspace
 	// File is where the PatchSet is to be saved.
 	File string
+	// set gives a draft's parameters other values than their defaults.
+	set map[string]string
 	// schema is where the schema is to be saved, if not beside the PatchSet.
 	schema string
 }
@@ -67,6 +69,9 @@ func (d *Drafter) Render(ctx context.Context, text string) *render.Result {
 	patchSet, err := d.parse(text)
 	if err != nil {
 		return pipeline.Failed(err).Result
+	}
+	if len(d.set) > 0 {
+		patchSet = patchSet.With(project.Arguments{Set: d.set})
 	}
 	request, _ := d.Workspace.Request(patchSet)
 	return run(ctx, request)
