@@ -224,10 +224,11 @@ func (a *application) addEntry(ctx context.Context, entry *node.Node) error {
 		return err
 	}
 	isStated := !entry.Get("kustomize").Absent() || !entry.Get("directory").Absent()
+	hasKustomization := kustomizationIn(dir) != "" // it wins over a chart beside it
 	switch {
-	case !entry.Get("helm").Absent(), !isStated && exists(filepath.Join(dir, "Chart.yaml")):
+	case !entry.Get("helm").Absent(), !isStated && !hasKustomization && exists(filepath.Join(dir, "Chart.yaml")):
 		return a.addHelm(ctx, entry, root, dir)
-	case !entry.Get("kustomize").Absent(), !isStated && kustomizationIn(dir) != "":
+	case !entry.Get("kustomize").Absent(), !isStated && hasKustomization:
 		return a.addKustomize(ctx, a.expandKustomize(entry), dir)
 	}
 	return a.addDirectory(ctx, entry.Get("directory"), dir)
