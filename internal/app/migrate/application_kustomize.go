@@ -94,7 +94,10 @@ func edited(own layer, edits *node.Node) (fields *node.Node) {
 		switch {
 		case edit.Name == "images" || edit.Name == "replicas":
 			kept := slices.DeleteFunc(slices.Clone(old.Elements()), func(item *node.Node) bool { return indexByName(value, item) >= 0 })
-			value = node.NewList(append(kept, value.Elements()...)...)
+			kept = append(kept, value.Elements()...)
+			// kustomize edit sorts the entries, which decides whether one sees an image that another has renamed.
+			slices.SortStableFunc(kept, func(a, b *node.Node) int { return cmp.Compare(a.Get("name").Value(), b.Get("name").Value()) })
+			value = node.NewList(kept...)
 		case value.Is(node.List):
 			value = node.NewList(slices.Concat(old.Elements(), value.Items)...)
 		case value.Is(node.Map):
