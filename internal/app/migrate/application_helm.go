@@ -57,7 +57,10 @@ func (a *application) addHelm(ctx context.Context, entry *node.Node, root, dir s
 	if strings.Contains(trial.Diagnostics.Text(), "variables.keep") {
 		c.keepPlaceholders(mergeValues(fromFiles, values))
 	}
-	location = location.With("helm", withValues(helm, c.withoutExponents(values, trial)))
+	if values, err = c.withoutExponents(values, trial); err != nil {
+		return err
+	}
+	location = location.With("helm", withValues(helm, values))
 	a.original.Objects = append(a.original.Objects, a.addChart(ctx, location)...)
 	return nil
 }

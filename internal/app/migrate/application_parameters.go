@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/strvals"
 
+	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/render"
@@ -96,14 +98,19 @@ func pick(values, keys map[string]any) map[string]any {
 }
 
 // withoutExponents quotes each number of a parameter that the chart has printed as 1e+07. Helm reads a number of
-// --set as an integer, but one among the values as a float.
-func (c argoChart) withoutExponents(values *node.Node, trial *render.Result) *node.Node {
+// --set as an integer, but one among the values as a float. It fails if the chart can print only an integer.
+func (c argoChart) withoutExponents(values *node.Node, trial *render.Result) (*node.Node, error) {
 	texts := textsOf(trial)
 	printed := strings.Join(slices.Concat(texts.public, texts.secret), "\n") + trial.Diagnostics.Text()
 	for _, parameter := range c.settings.Get("parameters").Elements() {
 		text := textOf(parameter.Get("value"))
 		number, err := strconv.ParseInt(text, 10, 64)
-		if asFloat := fmt.Sprint(float64(number)); err != nil || asFloat == text || !strings.Contains(printed, asFloat) {
+		asFloat := fmt.Sprint(float64(number))
+		if err == nil && strings.Contains(printed, "%!d(float64="+asFloat+")") {
+			return nil, diag.Errorf(c.object.Start, "the chart prints the parameter %s with %%d, which takes no number from a PatchSet's values", parameter.Get("name").Value()).
+				WithHint("change the chart to use int, or remove the parameter and set the field with a patch")
+		}
+		if err != nil || asFloat == text || !strings.Contains(printed, asFloat) && !strings.Contains(printed, base64.StdEncoding.EncodeToString([]byte(asFloat))) {
 			continue
 		}
 		values = values.Rewrite(func(scalar *node.Node, _ bool) *node.Node {
@@ -113,5 +120,5 @@ func (c argoChart) withoutExponents(values *node.Node, trial *render.Result) *no
 			return scalar
 		})
 	}
-	return values
+	return values, nil
 }
