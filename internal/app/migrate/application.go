@@ -151,6 +151,10 @@ func (a *application) findHome(ctx context.Context, given string) error {
 		if address == "" && given == "" {
 			a.remarks = append(a.remarks, fmt.Sprintf("taking %s for the repository %s", a.top, a.home.Get("repoURL").Value()))
 		}
+		if revision := textOf(a.home.Get("targetRevision")); err == nil && repository.IsPinnedWithout(ctx, revision, relativePath(realPath(a.top), realPath(a.file))) {
+			a.remarks = append(a.remarks, fmt.Sprintf("the Application is pinned to %s, which lacks the PatchSet: give it a later targetRevision. "+
+				"The PatchSet was made from the working tree, which may differ from %[1]s", revision))
+		}
 	case address != "":
 		a.home = node.StringMap(map[string]string{"repoURL": withoutLogin(address), "targetRevision": "HEAD"})
 	default:
