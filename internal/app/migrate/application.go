@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,7 +101,7 @@ func (d *Drafter) fromApplication(ctx context.Context, object *manifest.Object, 
 	if len(o.urls) > 0 {
 		migration.Remarks = append(migration.Remarks, "the plugin's PATCHSET_ALLOWED_URLS must cover "+strings.Join(slices.Compact(o.urls), ", "))
 	}
-	migration.Consumer = withSpec(object, specOf(object).With("source", a.pluginSource()).With("sources", nil))
+	migration.Consumer = withSpec(a.withGeneratePaths(), specOf(object).With("source", a.pluginSource()).With("sources", nil))
 	return migration, nil
 }
 
@@ -181,6 +182,34 @@ func (a *application) pluginSource() *node.Node {
 		plugin = plugin.Appending("parameters", node.Flow(node.StringMap(map[string]string{"name": "file", "string": name})))
 	}
 	return a.home.With("path", node.NewString(relativePath(realPath(a.top), realPath(filepath.Dir(a.file))))).With("plugin", plugin)
+}
+
+// withGeneratePaths returns the Application with the PatchSet's directory among its manifest-generate-paths, if it has those.
+// The others start from the repository's top now, since the source's path changes.
+func (a *application) withGeneratePaths() *manifest.Object {
+	const annotation = "argocd.argoproj.io/manifest-generate-paths"
+	if a.object.Annotations.Get(annotation).Value() == "" {
+		return a.object
+	}
+	paths := []string{"."}
+	for item := range strings.SplitSeq(a.object.Annotations.Get(annotation).Value(), ";") {
+		for _, entry := range a.entries {
+			if !isGit(entry) || !source.SameRepository(entry.Get("repoURL").Value(), a.home.Get("repoURL").Value()) {
+				continue
+			}
+			watched := strings.TrimSpace(item)
+			if !path.IsAbs(watched) && watched != "" {
+				watched = path.Join("/", entry.Get("path").Value(), watched)
+			}
+			if watched != "" && !slices.Contains(paths, watched) {
+				paths = append(paths, watched)
+			}
+		}
+	}
+	root, annotations := a.object.Header(), a.object.Annotations.With(annotation, node.NewString(strings.Join(paths, ";")))
+	updated := manifest.Describe(root.With("metadata", root.Get("metadata").With("annotations", annotations)))
+	updated.Start = a.object.Start
+	return updated
 }
 
 // rootOf returns the directory of an entry's repository or chart, which it fetches unless that is the PatchSet's own.
