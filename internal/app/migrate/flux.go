@@ -210,9 +210,7 @@ func patchSetName(ctx context.Context, k fluxKustomization) (string, error) {
 func (o *overlay) switchOver(ctx context.Context, k fluxKustomization, migration Migration, exact bool) (Migration, error) {
 	spec := k.switchedSpec(o.metadata.Get("name").Value(), migration, exact)
 	migration.Consumer = withSpec(k.Object, spec)
-	if listing := kustomizationIn(filepath.Dir(o.file)); listing != "" {
-		migration.Remarks = append(migration.Remarks, fmt.Sprintf("add %s to the resources of %s", filepath.Base(o.file), listing))
-	}
+	migration.Remarks = append(migration.Remarks, k.howToApply(o.file)...)
 	if migration.Original.Unknown != nil {
 		migration.Result = nil // it would only say that the source is missing
 	}
@@ -228,6 +226,20 @@ func (o *overlay) switchOver(ctx context.Context, k fluxKustomization, migration
 		migration.Applied, err = o.buildFlux(ctx, root, spec)
 	}
 	return migration, err
+}
+
+// howToApply says what is left to do for Flux to apply a PatchSet's file together with the Kustomization.
+func (k fluxKustomization) howToApply(file string) []string {
+	own := filepath.Dir(k.Start.File)
+	for _, dir := range []string{filepath.Dir(file), own, filepath.Join(own, "..")} {
+		if listing := kustomizationIn(dir); listing != "" && fluxLayer(dir).includes(k.Start.File) {
+			return []string{fmt.Sprintf("add %s to the resources of %s", relativePath(dir, file), listing)}
+		}
+	}
+	if filepath.IsLocal(relativePath(realPath(own), realPath(file))) {
+		return nil
+	}
+	return []string{fmt.Sprintf("Flux must apply %s too; if it does not, move it beside %s", file, k.Start.File)}
 }
 
 // ignoreJSON leaves out the JSON files of a directory without a kustomization, as Flux does.
