@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
@@ -30,11 +32,20 @@ type fluxKustomization struct {
 	*manifest.Object
 	spec   *node.Node
 	source *manifest.Object
+	// isNameTaken is true if an ArtifactGenerator makes an artifact of its name.
+	isNameTaken bool
 }
 
 // findFluxKustomizations returns those of a file or directory. One without a sourceRef is only a patch.
 func findFluxKustomizations(path string) (found []fluxKustomization, err error) {
 	objects, err := findObjects(path, fluxGroups)
+	generators := sync.OnceValue(func() []*manifest.Object {
+		dir := path
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			dir = filepath.Dir(path)
+		}
+		return project.Find([]tree.Entry{tree.Local(dir)}).ArtifactGenerators
+	})
 	for _, object := range objects {
 		ref := specOf(object).Get("sourceRef")
 		if object.Group != kustomizeGroup || ref.Get("name") == nil {
@@ -45,6 +56,9 @@ func findFluxKustomizations(path string) (found []fluxKustomization, err error) 
 			if source.Kind == ref.Get("kind").Value() && source.Name == ref.Get("name").Value() && source.Start.File == object.Start.File {
 				k.source = source
 			}
+		}
+		if k.readsArtifact() {
+			k = k.pastGenerator(generators())
 		}
 		found = append(found, k)
 	}
@@ -191,16 +205,16 @@ func (k fluxKustomization) checkMovable(built layer, file string) error {
 
 // patchSetName returns the Kustomization's name, unless an ExternalArtifact has that already.
 func patchSetName(ctx context.Context, k fluxKustomization) (string, error) {
-	ref := k.spec.Get("sourceRef")
-	if ref.Get("kind").Value() != sourcev1.ExternalArtifactKind {
-		return k.Name, nil
-	}
-	for _, found := range project.Find([]tree.Entry{tree.Local(topOf(ctx, k.Start.File))}).PatchSets {
-		if found.Name == ref.Get("name").Value() {
-			return "", fmt.Errorf("%w, since it applies the PatchSet %s already", errStays, found.Name)
+	if k.readsArtifact() {
+		artifact := k.sourceRef().Get("name").Value()
+		for _, found := range project.Find([]tree.Entry{tree.Local(topOf(ctx, k.Start.File))}).PatchSets {
+			if found.Name == artifact {
+				return "", fmt.Errorf("%w, since it applies the PatchSet %s already", errStays, found.Name)
+			}
 		}
+		k.isNameTaken = artifact == k.Name
 	}
-	if ref.Get("name").Value() == k.Name {
+	if k.isNameTaken {
 		return k.Name + "-patched", nil
 	}
 	return k.Name, nil

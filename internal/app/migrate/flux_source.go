@@ -28,7 +28,7 @@ func (o *overlay) addFluxSource(ctx context.Context, k fluxKustomization, top st
 		_, top, missing = o.drafter.mainSource(ctx, reading)
 	}
 	isUnknown := errors.Is(missing, project.ErrNoSource)
-	if around := dirAround(k.Start.File, k.dirIn(".")); isUnknown && around != "" {
+	if around := dirAround(k.Start.File, k.dirIn(".")); isUnknown && around != "" && !k.readsArtifact() {
 		top, missing = around, nil
 		o.remarks = append(o.remarks, fmt.Sprintf("taking the directory that has %s for the source %s", k.dirIn("."), name))
 	}

@@ -72,7 +72,7 @@ func kustomizationsFor(file, top string) (applying []fluxKustomization, err erro
 	all, err := findFluxKustomizations(top)
 	for _, k := range all {
 		switch built := fluxLayer(k.dirIn(top)); {
-		case !built.includes(file):
+		case k.readsArtifact(), !built.includes(file):
 		case !built.includes(k.Start.File):
 			applying = append(applying, k)
 		case k.sourceRef().Get("name").Value() == bootstrapName:
