@@ -180,7 +180,7 @@ func (d *Drafter) fromFluxKustomization(ctx context.Context, k fluxKustomization
 			return Migration{}, err
 		}
 	}
-	migration, err := o.migrate(ctx, original, from)
+	migration, err := o.migrateForFlux(ctx, k, original, from)
 	if err != nil {
 		return Migration{}, err
 	}
