@@ -138,7 +138,7 @@ func showComparison(cmd *cobra.Command, migration migrate.Migration) error {
 	original := migration.Original
 	if migration.Result != nil {
 		if err := showDiagnostics(cmd, migration.Result); err != nil {
-			cmd.Println(failureAdvice(original))
+			cmd.Println(failureAdvice(migration))
 			return err
 		}
 	}
@@ -161,8 +161,9 @@ func showComparison(cmd *cobra.Command, migration migrate.Migration) error {
 		view.Diff(different, view.Sides{Before: original.Tool, After: "patchset"}, viewOptions(cmd)))
 }
 
-func failureAdvice(original migrate.Original) string {
-	if original.Tool == "" || original.Unknown != nil {
+func failureAdvice(migration migrate.Migration) string {
+	original := migration.Original
+	if original.Tool == "" || original.Unknown != nil || migration.Result.Incomplete {
 		return "the PatchSet has errors to fix"
 	}
 	return "the results differ: " + original.Tool + " builds this, but the PatchSet has errors to fix; try --exact"
