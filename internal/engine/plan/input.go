@@ -31,6 +31,8 @@ type Input struct {
 	Optional bool
 	// Chart is set if a chart gave the documents.
 	Chart *Chart
+	// Files are the names of those that it makes a ConfigMap of.
+	Files []string
 	// Unread is true if reading it failed, which is among the job's problems.
 	Unread bool
 }

@@ -29,7 +29,7 @@ func (r *renderer) readInputs() {
 			r.UnreadValues = input.Chart.Unread
 		}
 		for _, history := range objects {
-			history.chart, history.fromResources = input.Chart, input.Entry != nil
+			history.chart, history.files, history.fromResources = input.Chart, input.Files, input.Entry != nil
 		}
 	}
 	if len(r.Objects) == 0 || r.Inputs[0].Unread { // without the main source, steps would only miss what is not there

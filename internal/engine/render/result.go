@@ -83,6 +83,8 @@ type History struct {
 	fromResources bool
 	// chart is set if one gave the object.
 	chart *plan.Chart
+	// files are set for a ConfigMap that was made of them.
+	files []string
 	// unpatched is the version whose faults are upstream's. failed is true if a patch could not be applied to it.
 	unpatched *manifest.Object
 	failed    bool

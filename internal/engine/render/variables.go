@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -106,11 +107,15 @@ func (r *renderer) substituteVariables() {
 // substitution is an attempt whose findings are the variables without a value.
 type substitution = attemptWith[[]variables.Unset]
 
-// substitute works on the object's text rather than its tree, which preserves the layout.
 func (r *renderer) substitute(position int) *substitution {
 	a := &substitution{attempt: r.attemptAt(position)}
-	a.reached, a.result = true, r.Objects[position].substituted
-	if a.result == nil {
+	a.reached = true
+	switch history := r.Objects[position]; {
+	case history.substituted != nil:
+		a.result = history.substituted
+	case history.files != nil:
+		a.result = cmp.Or(r.substituteFiles(a, history.files), a.object)
+	default:
 		a.result = cmp.Or(r.substituteText(a), a.object)
 	}
 	return a
@@ -131,7 +136,32 @@ func (r *renderer) recordSubstitution(a *attempt) *attempt {
 	return a
 }
 
-// substituteText returns nil if nothing is substituted.
+// substituteFiles fills each string of a ConfigMap of files by itself. In its YAML, a value would be read by the rules
+// of whichever quotes the file's bytes happen to need. It returns nil if nothing is substituted.
+func (r *renderer) substituteFiles(a *substitution, files []string) *manifest.Object {
+	root, err := a.object.Root(r.Usage)
+	at := a.object.Start
+	filled := root.Rewrite(func(scalar *node.Node, isKey bool) *node.Node {
+		if i := slices.IndexFunc(files, func(name string) bool { return path.Base(name) == scalar.Text }); isKey && i >= 0 {
+			at = diag.Position{File: files[i], Line: 1}
+		}
+		text, unset, failure := r.Variables.SubstituteString(scalar.Text, at, &r.Usage.Growth)
+		a.found, err = append(a.found, unset...), cmp.Or(err, failure)
+		if text == scalar.Text {
+			return scalar
+		}
+		return node.NewString(text)
+	})
+	if err != nil || len(a.found) > 0 || filled == root {
+		a.fail(err)
+		return nil
+	}
+	object, err := manifest.NewObject(filled, a.object.Start)
+	a.fail(err)
+	return object
+}
+
+// substituteText works on the object's text, as Flux does, which preserves the layout. It returns nil if nothing is substituted.
 func (r *renderer) substituteText(a *substitution) *manifest.Object {
 	written := a.object.Text()
 	text, unset, err := r.Variables.Substitute(written, a.object.TextStart(), &r.Usage.Growth)

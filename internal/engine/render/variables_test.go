@@ -51,3 +51,21 @@ func TestWhatAVariableBringsIsValidated(t *testing.T) {
 		"upstream's own": {input: secret + "  old: 1\n", spec: "variables: {values: {PIN: a}}", want: object("v1", "Secret", "stringData: {pin: a, old: 1}")},
 	})
 }
+
+func TestAVariableInAFileStaysText(t *testing.T) {
+	filled := func(file, value, want string) rule {
+		return rule{
+			input: app(""), files: fixture.Files{"files/a": file},
+			spec: "resources: [{path: files, configMap: {name: c}}], variables: {values: {A: '" + value + "'}}",
+			want: fixture.Stream(app(""), in("", "v1", "ConfigMap", "c", "data: {a: "+want+"}")),
+		}
+	}
+	unset := filled("\n\n${B}", "", "")
+	unset.want, unset.says = "", says("no value for B", "a:3")
+	check(t, map[string]rule{
+		"with CRLF":          filled("dir=${A}\r\n", `C:\new "a"`, `"dir=C:\\new \"a\"\r\n"`),
+		"without a line end": filled("${A}", "8080", "'8080'"),
+		"YAML's punctuation": filled("a ${A}", "b: #c", "'a b: #c'"),
+		"without a value":    unset,
+	})
+}

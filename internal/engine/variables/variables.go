@@ -18,8 +18,8 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/node"
 )
 
-// keptMark replaces a kept placeholder while the one around it is evaluated. Input never contains a
-// carriage return, since line ends are normalized when it is read.
+// keptMark replaces a kept placeholder while the one around it is evaluated. Input has a carriage return
+// only before a line feed, and values have none.
 const keptMark = "\r"
 
 // Set is the variables of a render.
@@ -56,9 +56,14 @@ func (s *Set) Substitute(document string, at diag.Position, growth *limit.Budget
 	return s.substitute(document, at, growth, func(offset int) bool { return commented()[offset] })
 }
 
+// SubstituteString fills the placeholders of a text that is not YAML, and so has no comments.
+func (s *Set) SubstituteString(text string, at diag.Position, growth *limit.Budget) (string, []Unset, error) {
+	return s.substitute(text, at, growth, func(int) bool { return false })
+}
+
 // CheckSyntax returns an error for the first malformed placeholder of a text, even if it is in a comment.
 func CheckSyntax(text string, at diag.Position, growth *limit.Budget) error {
-	_, _, err := new(Set).substitute(text, at, growth, func(int) bool { return false })
+	_, _, err := new(Set).SubstituteString(text, at, growth)
 	return err
 }
 

@@ -43,7 +43,7 @@ func (r *reading) resource(ctx context.Context, each resource, skip claims) plan
 	switch {
 	case each.err != nil || each.spec.Objects != "":
 	case each.spec.ConfigMap != nil:
-		each.Documents, notes, each.err = r.configMap(each, skip)
+		notes, each.err = r.readConfigMap(&each, skip)
 	case each.chart != nil:
 		var templated plan.Input
 		templated, notes, each.err = r.chartAt(ctx, each.root, each.chart)
@@ -59,10 +59,10 @@ func (r *reading) resource(ctx context.Context, each resource, skip claims) plan
 	return plan.Part{Inputs: []plan.Input{each.Input}, Problems: append(diag.From(each.err, each.Entry.At), notes...)}
 }
 
-func (r *reading) configMap(each resource, skip claims) (documents []manifest.Document, notes diag.List, err error) {
+func (r *reading) readConfigMap(each *resource, skip claims) (notes diag.List, err error) {
 	units, err := r.list(each.root, tree.Selection{Ignore: each.spec.Ignore, Flat: true}, skip)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var files []manifest.File
 	for _, u := range units {
@@ -73,15 +73,16 @@ func (r *reading) configMap(each resource, skip claims) (documents []manifest.Do
 		}
 		file, err := r.file(u.Entry)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		files = append(files, file)
+		files, each.Files = append(files, file), append(each.Files, file.Name)
 	}
 	if len(files) == 0 {
-		return nil, notes, nil
+		return notes, nil
 	}
 	document, err := plan.ConfigMap(*each.spec.ConfigMap, files, diag.Position{File: each.root.Name})
-	return []manifest.Document{document}, notes, err
+	each.Documents = []manifest.Document{document}
+	return notes, err
 }
 
 // exists tells a missing chart from a missing file of values.
