@@ -93,3 +93,14 @@ func noValue(name string, at diag.Position, hint string) diag.Diagnostic {
 
 // Declares reports whether a name is one of the parameters.
 func (v Values) Declares(name string) bool { return v.byName[name] != nil || v.unset[name] != "" }
+
+// Texts returns the scalars of all values.
+func (v Values) Texts() (texts []string) {
+	for _, value := range v.byName {
+		value.Rewrite(func(scalar *node.Node, _ bool) *node.Node {
+			texts = append(texts, scalar.Text)
+			return scalar
+		})
+	}
+	return texts
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/parameters"
 )
 
 // Input is the documents of one source of objects.
@@ -33,6 +34,8 @@ type Input struct {
 	Chart *Chart
 	// Files are the names of those that it makes a ConfigMap of.
 	Files []string
+	// Parameters are those that were filled into its objects.
+	Parameters parameters.Values
 	// Unread is true if reading it failed, which is among the job's problems.
 	Unread bool
 }
@@ -56,6 +59,7 @@ func (c Compiler) Resource(index int) (Input, error) {
 	}
 	start := diag.Position{File: cmp.Or(origin.File, entry.Name), Line: origin.Field("objects").TextLine()}
 	var err error
+	input.Parameters = c.Definition.Parameters
 	input.Documents, err = c.objects(spec.Objects, start)
 	return input, err
 }

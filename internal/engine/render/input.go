@@ -28,8 +28,9 @@ func (r *renderer) readInputs() {
 		} else if input.Chart != nil {
 			r.UnreadValues = input.Chart.Unread
 		}
+		escaper := variables.Escaper(input.Parameters.Texts())
 		for _, history := range objects {
-			history.chart, history.files, history.fromResources = input.Chart, input.Files, input.Entry != nil
+			history.chart, history.files, history.escaper, history.fromResources = input.Chart, input.Files, escaper, input.Entry != nil
 		}
 	}
 	if len(r.Objects) == 0 || r.Inputs[0].Unread { // without the main source, steps would only miss what is not there

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/patchset-dev/patchset/internal/engine/change"
@@ -85,6 +86,8 @@ type History struct {
 	chart *plan.Chart
 	// files are set for a ConfigMap that was made of them.
 	files []string
+	// escaper is set if the values of its parameters need escaping before variables are substituted.
+	escaper *strings.Replacer
 	// unpatched is the version whose faults are upstream's. failed is true if a patch could not be applied to it.
 	unpatched *manifest.Object
 	failed    bool

@@ -164,7 +164,7 @@ func (r *renderer) substituteFiles(a *substitution, files []string) *manifest.Ob
 // substituteText works on the object's text, as Flux does, which preserves the layout. It returns nil if nothing is substituted.
 func (r *renderer) substituteText(a *substitution) *manifest.Object {
 	written := a.object.Text()
-	text, unset, err := r.Variables.Substitute(written, a.object.TextStart(), &r.Usage.Growth)
+	text, unset, err := r.Variables.Substitute(r.escapedText(a), a.object.TextStart(), &r.Usage.Growth)
 	a.found = unset
 	if err != nil || len(unset) > 0 || text == written {
 		a.fail(err)
@@ -181,6 +181,25 @@ func (r *renderer) substituteText(a *substitution) *manifest.Object {
 		return documents[0].Objects[0]
 	}
 	return nil
+}
+
+// escapedText returns an object's text with the values of its parameters escaped.
+func (r *renderer) escapedText(a *substitution) string {
+	escaper := r.Objects[a.position].escaper
+	if escaper == nil {
+		return a.object.Text()
+	}
+	root, _ := a.object.Root(r.Usage) // it was parsed to fill in the parameters
+	escaped := root.Rewrite(func(scalar *node.Node, _ bool) *node.Node {
+		if text := escaper.Replace(scalar.Text); text != scalar.Text {
+			return scalar.Respelled(text)
+		}
+		return scalar
+	})
+	if escaped == root {
+		return a.object.Text()
+	}
+	return escaped.YAML()
 }
 
 func (r *renderer) reportUnset(step *Outcome) {

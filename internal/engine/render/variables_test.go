@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,5 +68,21 @@ func TestAVariableInAFileStaysText(t *testing.T) {
 		"without a line end": filled("${A}", "8080", "'8080'"),
 		"YAML's punctuation": filled("a ${A}", "b: #c", "'a b: #c'"),
 		"without a value":    unset,
+	})
+}
+
+func TestVariablesLeaveAParametersValue(t *testing.T) {
+	added := func(data string) string { return in("", "v1", "ConfigMap", "c", "data: {"+data+"}") }
+	gives := func(value, want string) rule {
+		return rule{
+			input: app(""), want: fixture.Stream(app(""), added("a: '"+want+"', b: 'x $'")),
+			spec: "parameters: [{name: P, default: '" + value + "'}], variables: {values: {A: x}}, " +
+				"resources: [{objects: " + strconv.Quote(added("a: '${P}', b: '${A} $$'")) + "}]",
+		}
+	}
+	check(t, map[string]rule{
+		"two dollars":         gives("pa$$word", "pa$$word"),
+		"three, at the end":   gives("it''s $$$", "it''s $$$"),
+		"a variable is meant": gives("${A} $${A}", "x ${A}"),
 	})
 }
