@@ -10,7 +10,11 @@ import (
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	charts "github.com/patchset-dev/patchset/internal/input/helm"
+	"github.com/patchset-dev/patchset/internal/input/tree"
 )
 
 // argoChart is a source that Argo CD renders with Helm.
@@ -92,7 +96,7 @@ func (c argoChart) withValueFiles(ctx context.Context, helm *node.Node) (_, merg
 			}
 			merged = mergeValues(merged, values)
 			// valuesFrom wins over valuesFiles, so once there is one, all later files must go there.
-			if inChart := relativePath(c.dir, path); location.Get("url") == nil && filepath.IsLocal(inChart) && helm.Get("valuesFrom") == nil {
+			if inChart := relativePath(c.dir, path); location.Get("url") == nil && c.hasFile(inChart) && helm.Get("valuesFrom") == nil {
 				helm = helm.Appending("valuesFiles", node.NewString(inChart))
 			} else {
 				helm = helm.Appending("valuesFrom", location)
@@ -100,6 +104,12 @@ func (c argoChart) withValueFiles(ctx context.Context, helm *node.Node) (_, merg
 		}
 	}
 	return helm, merged, nil
+}
+
+// hasFile is false for a path outside the chart, and for one that its .helmignore leaves out.
+func (c argoChart) hasFile(name string) bool {
+	chart, err := charts.Read(tree.Local(c.dir), false, limit.NewUsage())
+	return err == nil && slices.ContainsFunc(chart.Files, func(file manifest.File) bool { return file.Name == name })
 }
 
 // valueFilePaths returns the URL or the files that an entry of valueFiles stands for.
