@@ -1,10 +1,12 @@
 package workspace_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/patchset-dev/patchset/internal/fixture"
 )
@@ -49,4 +51,10 @@ func TestAnApplicationMayBePinnedToATagWithoutItsPatchSet(t *testing.T) {
 	r.Commit(nil)
 	r.Git("tag", "--force", "v1")
 	assertLines(t, r.check(""), "ok    [east] web/patchset.yaml (Application one): 2 objects")
+
+	require.NoError(t, os.Symlink("web", "current"))
+	r.replace("apps.yaml", "path: web", "path: current")
+	r.Commit(nil)
+	r.Git("tag", "--force", "v1")
+	assert.NotContains(t, text(r.check("")), "is pinned")
 }

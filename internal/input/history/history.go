@@ -170,6 +170,6 @@ func (r *Repository) IsPinnedWithout(ctx context.Context, revision, path string)
 	if !commitID.MatchString(revision) {
 		revision = "refs/tags/" + strings.TrimPrefix(revision, "refs/tags/")
 	}
-	listed, err := r.git().line(ctx, "ls-tree", "--name-only", "--end-of-options", revision, path)
-	return err == nil && listed == ""
+	answers, err := r.git().run(ctx, revision+"^{commit}\n"+revision+":"+path+"\n", "cat-file", "--batch-check=%(objecttype)", "--follow-symlinks")
+	return err == nil && strings.HasPrefix(answers, "commit\n") && strings.HasSuffix(answers, " missing\n")
 }
