@@ -38,11 +38,12 @@ var (
 func (g *graph) generate(set *manifest.Object) []*manifest.Object {
 	spec := set.Header().Get("spec")
 	var applications []*manifest.Object
+	names := map[string]bool{}
 	for _, generator := range spec.Get("generators").Elements() {
 		generated, err := fromList(set, generator)
 		applications = append(applications, generated...)
 		if err == nil {
-			err = cmp.Or(checkElements(set, generator.Get("list", "elements")), checkGenerated(applications, len(generated)))
+			err = cmp.Or(checkElements(set, generator.Get("list", "elements")), checkGenerated(generated, names))
 		}
 		sources := g.pluginSources(spec.Get("template", "spec"))
 		if len(sources) == 0 || err == nil && generator.Get("list") != nil {

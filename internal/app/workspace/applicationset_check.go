@@ -24,14 +24,14 @@ func checkElements(set *manifest.Object, elements *node.Node) error {
 	return nil
 }
 
-// checkGenerated returns an error if one of the last Applications of an ApplicationSet has no name or place of its own.
-func checkGenerated(all []*manifest.Object, last int) error {
-	for i := len(all) - last; i < len(all); i++ {
-		own := all[i]
-		if slices.ContainsFunc(all[:i], func(other *manifest.Object) bool { return other.Name == own.Name }) {
+// checkGenerated returns an error if an Application has no name or place of its own. It adds their names to those that are taken.
+func checkGenerated(applications []*manifest.Object, taken map[string]bool) error {
+	for _, own := range applications {
+		if taken[own.Name] {
 			return diag.Errorf(own.Start, "two elements give an Application named %s, which Argo CD refuses", own.Name).
 				WithHint("put a value that differs into the template's metadata.name")
 		}
+		taken[own.Name] = true
 		if tag := templateTag.FindString(own.Name + " " + destinationOf(own) + " " + own.Header().Get("spec", "destination", "namespace").Value()); tag != "" {
 			return diag.Errorf(own.Start, "the element has no value for %s", tag).
 				WithHint("check its spelling; a name with a dot in front needs goTemplate: true")
