@@ -19,9 +19,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/input/source"
 )
 
-const (
-	argoGroup = "argoproj.io"
-)
+const argoGroup = "argoproj.io"
 
 // application is an Argo CD Application that is being carried over.
 type application struct {
