@@ -85,8 +85,8 @@ type candidate struct {
 func (c candidate) image(end int) string {
 	const longest = 1024
 	word := c.text[c.start:end]
-	hasRegistry, hasTag := namesRegistry(word), strings.Index(word, ":") > 0
-	if !hasRegistry && (!hasTag || !c.isDeclaredImage()) && !c.isContainersImage() {
+	mayBeShort := strings.Index(word, ":") > 0 && c.isDeclaredImage() || c.isContainersImage()
+	if !mayBeShort && !namesRegistry(word) {
 		return ""
 	}
 	found := reference.FindString(c.text[c.start:min(len(c.text), c.start+longest)])
@@ -94,7 +94,9 @@ func (c candidate) image(end int) string {
 	if Registry(found) == "" || continuation.MatchString(after[:min(len(after), 8)]) {
 		return ""
 	}
-	if !c.isImage(found, hasRegistry) {
+	// The word's slash may come after the reference has ended, as in tcp(db.example:3306)/app.
+	hasRegistry := namesRegistry(word) && namesRegistry(found)
+	if !hasRegistry && !mayBeShort || !c.isImage(found, hasRegistry) {
 		return ""
 	}
 	return found

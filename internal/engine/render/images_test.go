@@ -110,12 +110,13 @@ func TestImagesOfTheOutput(t *testing.T) {
 				"e: {baseImage: ubuntu-24.04, version: v1}, f: {baseImage: disks/a.qcow2}, g: {baseImage: projects/p/images/a}"),
 			"r.test/c:2 t/a:v1 t/b t/d:3",
 		},
-		"labels and taints":  {running("args: ['r.test/gpu:NoSchedule', 'app.kubernetes.io/name:web', '--labels=r.test/team:blue']"), ""},
-		"patterns":           {pot("a: {image: '!*:latest'}, b: {image: 'r.test/*'}, c: {image: 'r.test/a:*'}, d: ['r.test/a:v1.*'], e: {image: 'r.test/a-*'}"), ""},
-		"prose and comments": {config("see r.test/a\ncannot pull the image: error:1\n  # image: r.test/a:1\n"), ""},
-		"a description":      {pot("description: 'such as r.test/a:1'"), ""},
-		"a status":           {object("example.test/v1", "Pot", "status: {image: 'r.test/a:1'}"), ""},
-		"Secrets and CRDs":   {fixture.Stream(object("v1", "Secret", "stringData: {image: 'r.test/a:1'}"), potCRD("a: {default: 'r.test/a:1'}")), ""},
+		"an address before a slash": {running("args: ['app@tcp(db.shop.svc:3306)/app', 'a@(localhost:3306)/', 'nc db.svc:3306>/dev/null', '${DB:-db.example.com:5432}/app']"), ""},
+		"labels and taints":         {running("args: ['r.test/gpu:NoSchedule', 'app.kubernetes.io/name:web', '--labels=r.test/team:blue']"), ""},
+		"patterns":                  {pot("a: {image: '!*:latest'}, b: {image: 'r.test/*'}, c: {image: 'r.test/a:*'}, d: ['r.test/a:v1.*'], e: {image: 'r.test/a-*'}"), ""},
+		"prose and comments":        {config("see r.test/a\ncannot pull the image: error:1\n  # image: r.test/a:1\n"), ""},
+		"a description":             {pot("description: 'such as r.test/a:1'"), ""},
+		"a status":                  {object("example.test/v1", "Pot", "status: {image: 'r.test/a:1'}"), ""},
+		"Secrets and CRDs":          {fixture.Stream(object("v1", "Secret", "stringData: {image: 'r.test/a:1'}"), potCRD("a: {default: 'r.test/a:1'}")), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			input, want := strings.NewReplacer("REG", "r.test", "HUB", "").Replace(c.object), strings.Fields(c.images)
