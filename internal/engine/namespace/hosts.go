@@ -9,6 +9,8 @@ import (
 
 var (
 	port = regexp.MustCompile(`^:(?:\d|\$[({])`)
+	// urlStart matches a text that ends in a URL's scheme, its login if it has one, and the start of its host name.
+	urlStart = regexp.MustCompile(`(\w*)://(?:[^\s/]*@)?(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
 	// serviceName matches a text that ends in the start of a host name: one label, or two for a StatefulSet's Pod.
 	serviceName = regexp.MustCompile(`(?:^|[^\w./-]|//)(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
 )
@@ -64,10 +66,10 @@ func (e *editing) shortHostFollows(text workload.Text, service objectRef, before
 		moves, inInput = e.moves[objectRef{kind: service.kind, name: service.name}]
 	}
 	// SERVICE.FROM could also be a file name or a key, unless a scheme or a port shows it to be a host.
-	hasPort := port.MatchString(after)
-	isHost := hasPort || strings.HasSuffix(before, "://"+service.name)
+	hasPort, url := port.MatchString(after), urlStart.FindStringSubmatch(tail(before))
+	isHost := hasPort || url != nil
 	// Without the Service it could also be a domain, as https://example.dev is, and so is never rewritten.
-	mayBeService := isHost && (hasPort || !strings.HasSuffix(before, "https://"+service.name))
+	mayBeService := hasPort || url != nil && url[1] != "https"
 	if moves && !isHost {
 		e.leave(text, ShortHost, "")
 	} else if !inInput && mayBeService && serviceName.MatchString(tail(before)) {

@@ -66,7 +66,7 @@ func TestNamespaceMoves(t *testing.T) {
 		"a Certificate's secret": moving("", in("NS", "cert-manager.io/v1", "Certificate", "c", "spec: {secretName: s, commonName: hook.NS}"), hook,
 			"{apiVersion: v1, kind: Service, metadata: {name: a, namespace: NS, annotations: {cert-manager.io/inject-ca-from-secret: NS/s}}}\n"),
 		"hosts":          moving("", hook, settings("a: 'https://pod-0.hook.NS.svc.cluster.local:1,hook.NS.svc hook.older.svc hook.old.svcs hook.old.example'")),
-		"a short host":   moving("", hook, settings("a: 'http://hook.NS/a pod-0.hook.NS:80 hook.NS:$(PORT)'")),
+		"a short host":   moving("", hook, settings("a: 'http://hook.NS/a pod-0.hook.NS:80 hook.NS:$(PORT) db://app:$(PW)@hook.NS/app db://pod-0.hook.NS'")),
 		"perhaps a host": moving("", hook, settings("a: hook.old")).saying("note:", "SERVICE.old"),
 		"a CA that the webhook creates": moving("", hook, in("", "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
 			"w, annotations: {cert-manager.io/inject-ca-from-secret: NS/ca}", "webhooks: [{clientConfig: {service: {name: hook, namespace: NS}}}]")),
