@@ -10,7 +10,8 @@ import (
 var (
 	port = regexp.MustCompile(`^:(?:\d|\$[({])`)
 	// urlStart matches a text that ends in a URL's scheme, its login if it has one, and the start of its host name.
-	urlStart = regexp.MustCompile(`(\w*)://(?:[^\s/]*@)?(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
+	urlStart    = regexp.MustCompile(`(\w*)://(?:[^\s/]*@)?(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
+	domainStart = regexp.MustCompile(`(?:^|[\s"'=,\[])$`)
 	// serviceName matches a text that ends in the start of a host name: one label, or two for a StatefulSet's Pod.
 	serviceName = regexp.MustCompile(`(?:^|[^\w./-]|//)(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
 )
@@ -26,21 +27,26 @@ func isNameByte(c byte) bool { return c >= 'a' && c <= 'z' || c >= '0' && c <= '
 
 // rewriteHosts updates the host names of the Services that move.
 func (e *editing) rewriteHosts(text workload.Text, value string) string {
-	suffix := "." + e.From
 	var out strings.Builder
 	for written := 0; ; {
-		between, after, found := strings.Cut(value[written:], suffix)
+		between, after, found := strings.Cut(value[written:], e.From)
 		out.WriteString(between)
 		if !found {
 			return out.String()
 		}
-		if e.hostFollows(text, value[:written+len(between)], after) {
-			out.WriteString("." + e.To)
+		before, hasDot := strings.CutSuffix(value[:written+len(between)], ".")
+		if hasDot && e.hostFollows(text, before, after) || !hasDot && isDomain(before, after) && e.shouldFollow(objectRef{"Service", e.From, ""}, text) {
+			out.WriteString(e.To)
 		} else {
-			out.WriteString(suffix)
+			out.WriteString(e.From)
 		}
-		written += len(between) + len(suffix)
+		written += len(between) + len(e.From)
 	}
+}
+
+// isDomain reports whether a namespace between the given texts starts its own domain, as among a Pod's DNS searches.
+func isDomain(before, after string) bool {
+	return strings.HasPrefix(after, ".svc.") && domainStart.MatchString(tail(before))
 }
 
 // hostFollows reports whether a .FROM, between the given texts, is in the host name of a Service that moves.
