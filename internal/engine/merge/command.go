@@ -81,7 +81,7 @@ type arguments struct {
 	lacksZero bool
 }
 
-// findArguments passes over the words of an init process and of a shell, and stops at a bare "--". For a flag under
+// findArguments passes over the words of an init process, of env and of a shell, and stops at a bare "--". For a flag under
 // args, it also passes over a "--" in command, since any wrapper may end with one.
 func findArguments(line []word, field string) (found arguments) {
 	dashesFrom := func(i int) int {
@@ -97,6 +97,11 @@ func findArguments(line []word, field string) (found arguments) {
 			program = dashes + 1
 		}
 		found.start = program + 1
+	}
+	if program+1 < len(line) && path.Base(line[program].Value()) == "env" {
+		for program++; program+1 < len(line) && strings.Contains(line[program].Value(), "="); {
+			program++
+		}
 	}
 	if script := program + scriptIndex(line[program:]); script > program {
 		found.script, found.start = line[script].Node, script+1

@@ -105,6 +105,7 @@ func TestFlagsReachTheProgram(t *testing.T) {
 		"a script in command":     refused("command: [bash, -c, run]", inCommand, "shell script"),
 		"a script after options":  refused("command: [bash, -ceo, pipefail, --], args: ['cd $(dirname $0); run']", inArgs, "shell script"),
 		"a script under tini":     refused("command: [tini, --, sh, -c, run]", inArgs, "shell script"),
+		"a script under env":      refused("command: [/usr/bin/env, A=b, bash, -c, run]", inArgs, "shell script"),
 		"a script in a file":      gives("command: [sh, -e, run.sh, -c, a]", inArgs, "command: [sh, -e, run.sh, -c, a], args: [--v=4]"),
 		"a script with its $0":    gives("command: ["+passes+", sh]", inArgs, "command: ["+passes+", sh], args: [--v=4]"),
 		"a script without a $0":   gives("command: ["+passes+"]", "args: [{$patch: flags}, --v=4, --b]", "command: ["+passes+"], args: [sh, --v=4, --b]"),
