@@ -126,8 +126,8 @@ func (r *renderer) recordSubstitution(a *attempt) *attempt {
 		before, beforeErr := a.object.Root(r.Usage)
 		after, afterErr := a.result.Root(r.Usage)
 		a.fail(cmp.Or(beforeErr, afterErr))
-		if name := r.Variables.ReadAsComment(before, after); name != "" {
-			a.fail(diag.Errorf(a.object.Start, "the value of %s has a #, so YAML drops the rest of it as a comment", name).
+		if name := r.Variables.ReadAsSyntax(before, after); name != "" {
+			a.fail(diag.Errorf(a.object.Start, "YAML would take a #, ! or & in the value of %s for its own syntax, and drop what follows", name).
 				WithHint(`put quotes into the value, as in '"a #b"'`))
 		}
 		a.changes = change.Between(nil, before, after)

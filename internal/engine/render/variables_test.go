@@ -45,11 +45,14 @@ func TestVariablesSkipAChartsOutput(t *testing.T) {
 func TestWhatAVariableBringsIsValidated(t *testing.T) {
 	secret := object("v1", "Secret", "stringData:\n  pin: ${PIN}")
 	check(t, map[string]rule{
-		"a number":       {input: secret, spec: "variables: {values: {PIN: '1234'}}", says: says("variables", "stringData.pin", "must be a string")},
-		"before a patch": {input: secret, spec: "variables: {values: {PIN: '1234'}}, patches: [{name: label, target: {kind: Secret}, patch: 'metadata: {labels: {a: b}}'}]", says: says("variables: Secret/kiln")},
-		"a comment":      {input: secret, spec: "variables: {values: {PIN: '#1234'}}", says: says("the value of PIN has a #")},
-		"in quotes":      {input: secret, spec: `variables: {values: {PIN: '"a #1"'}}`, want: object("v1", "Secret", "stringData: {pin: 'a #1'}")},
-		"upstream's own": {input: secret + "  old: 1\n", spec: "variables: {values: {PIN: a}}", want: object("v1", "Secret", "stringData: {pin: a, old: 1}")},
+		"a number":            {input: secret, spec: "variables: {values: {PIN: '1234'}}", says: says("variables", "stringData.pin", "must be a string")},
+		"before a patch":      {input: secret, spec: "variables: {values: {PIN: '1234'}}, patches: [{name: label, target: {kind: Secret}, patch: 'metadata: {labels: {a: b}}'}]", says: says("variables: Secret/kiln")},
+		"a comment":           {input: secret, spec: "variables: {values: {PIN: '#1234'}}", says: says("in the value of PIN")},
+		"a tag":               {input: secret, spec: "variables: {values: {PIN: '!a1'}}", says: says("in the value of PIN")},
+		"an anchor":           {input: secret, spec: "variables: {values: {PIN: '&a1'}}", says: says("in the value of PIN")},
+		"a tag that is meant": {input: secret, spec: "variables: {values: {PIN: '!!str 1'}}", want: object("v1", "Secret", "stringData: {pin: '1'}")},
+		"in quotes":           {input: secret, spec: `variables: {values: {PIN: '"a #1"'}}`, want: object("v1", "Secret", "stringData: {pin: 'a #1'}")},
+		"upstream's own":      {input: secret + "  old: 1\n", spec: "variables: {values: {PIN: a}}", want: object("v1", "Secret", "stringData: {pin: a, old: 1}")},
 	})
 }
 

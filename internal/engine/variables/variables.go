@@ -243,11 +243,14 @@ func NamesIn(text string) []string {
 	return names
 }
 
-// ReadAsComment returns the name of a variable in an object of which YAML has taken a part for a comment, or "".
-func (s *Set) ReadAsComment(before, after *node.Node) string {
+// yamlSyntax matches a value that may hold a comment, an anchor or a tag. One of YAML's own tags, such as !!str, is meant.
+var yamlSyntax = regexp.MustCompile(`^(?:[#&]|!(?:[^!]|$)|!![^ ]*$|[^"'].* #)`)
+
+// ReadAsSyntax returns the name of a variable in an object of which YAML has dropped a part, or "".
+func (s *Set) ReadAsSyntax(before, after *node.Node) string {
 	for _, name := range s.Names() {
 		value := s.values[name]
-		if !strings.HasPrefix(value, "#") && !strings.Contains(value, " #") || strings.ContainsAny(value[:1], `"'`) {
+		if !yamlSyntax.MatchString(value) {
 			continue
 		}
 		isUsed := before.Any(func(scalar *node.Node) bool { return scalar.IsPlain() && strings.Contains(scalar.Text, "${"+name+"}") })
