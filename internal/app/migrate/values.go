@@ -19,7 +19,7 @@ func parseValues(text string) (*node.Node, error) {
 	if len(trees) == 0 {
 		return node.NewMap(), nil
 	}
-	return trees[0].Root, nil
+	return trees[0].AsValues().Root, nil
 }
 
 // withValues sets helm.values. Helm has read yes and off as booleans, which a PatchSet must spell true and false.

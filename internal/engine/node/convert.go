@@ -17,6 +17,8 @@ type converter struct {
 	source   sourceCursor
 	anchored map[*yaml.Node]anchor
 	warnings diag.List
+	// asHelm lets a << override the keys before it. differsInHelm is true if that would have mattered.
+	asHelm, differsInHelm bool
 }
 
 type anchor struct {
@@ -35,7 +37,12 @@ func convertDocument(document *yaml.Node, text string, at diag.Position, usage *
 	}
 	own := root.comments()
 	own.head, own.foot = joinLines(document.HeadComment, own.head), joinLines(own.foot, document.FootComment)
-	return Parsed{Root: root.withComments(own), Start: at.At(root.Line()), Warnings: c.warnings}, nil
+	parsed := Parsed{Root: root.withComments(own), Start: at.At(root.Line()), Warnings: c.warnings}
+	if c.differsInHelm {
+		c = converter{start: at, usage: usage, source: newSourceCursor(text), asHelm: true}
+		parsed.inHelm, err = c.convert(document.Content[0], 0)
+	}
+	return parsed, err
 }
 
 func joinLines(parts ...string) string {
@@ -151,10 +158,10 @@ func (c *converter) fillMap(n *Node, raw *yaml.Node, depth int) error {
 		}
 		if pair[0].Tag != "!!merge" || key.Text != "<<" {
 			entries.add(key, value, c.position(pair[0]))
-		} else if !entries.inherit(key, value) {
+		} else if !entries.inherit(key, value, c.asHelm) {
 			return diag.Errorf(c.position(pair[0]), "bad YAML: << takes a map or a list of maps")
 		}
 	}
-	n.Kind, n.Fields = Map, entries.fields
+	n.Kind, n.Fields, c.differsInHelm = Map, entries.fields, c.differsInHelm || entries.keptOwnKey
 	return nil
 }

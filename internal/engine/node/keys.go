@@ -15,6 +15,8 @@ type mapBuilder struct {
 	Editor
 	inherited map[string]bool
 	warnings  *diag.List
+	// keptOwnKey is true if a key has won over a << below it.
+	keptOwnKey bool
 }
 
 func newMapBuilder(size int, warnings *diag.List) mapBuilder {
@@ -41,8 +43,8 @@ func (b *mapBuilder) add(key, value *Node, at diag.Position) {
 	delete(b.inherited, name)
 }
 
-// inherit applies a << key as Kubernetes does: over the keys before it, under the keys after it.
-func (b *mapBuilder) inherit(key, value *Node) bool {
+// inherit applies a << key. The map's own keys win, as YAML says and kustomize does. With overrides, those before it lose.
+func (b *mapBuilder) inherit(key, value *Node, overrides bool) bool {
 	sources := value.Items
 	if value.Kind != List {
 		sources = []*Node{value}
@@ -56,6 +58,10 @@ func (b *mapBuilder) inherit(key, value *Node) bool {
 			return false
 		}
 		for _, field := range source.Fields {
+			if !overrides && !b.inherited[field.Name] && b.find(field.Name) >= 0 {
+				b.keptOwnKey = true
+				continue
+			}
 			own := field.Key.comments()
 			own.head, above = joinLines(above, own.head), ""
 			field.Key = field.Key.withComments(own)

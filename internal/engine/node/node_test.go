@@ -39,7 +39,7 @@ func TestValuesAreReadAsKubernetesReadsThem(t *testing.T) {
 	texts := []string{
 		"a: ! 12\nb: !\nc: &x ! yes\nd: [*x, ! 1, ! ]\ne: ! &y 2\nf: no!\ng:\n! 3: 1\n",
 		"a: !!str 5\nb: !!int '5'\nyes: 1\n0640: 2\n",
-		"base: &b {x: 1, z: 1}\nafter: {<<: *b, x: 2}\nbefore: {x: 2, <<: *b}\nboth: {<<: [*b, {x: 3, w: 3}]}\n",
+		"base: &b {x: 1, z: 1}\nafter: {<<: *b, x: 2}\nboth: {<<: [*b, {x: 3, w: 3}]}\n",
 	}
 	for _, scalar := range strings.Fields(scalars) {
 		texts = append(texts, "a: "+scalar+"\n")
@@ -50,6 +50,14 @@ func TestValuesAreReadAsKubernetesReadsThem(t *testing.T) {
 		assert.JSONEq(t, asKubernetes(t, text), string(got), text)
 		assert.JSONEq(t, asKubernetes(t, text), asKubernetes(t, mustParse(t, text).YAML()), text)
 	}
+}
+
+func TestAKeyAboveAMergeKeyWinsExceptInValues(t *testing.T) {
+	const text = "base: &b {x: 1, z: 1}\nbefore: {x: 2, <<: *b}\n"
+	parsed, err := node.Parse(text, diag.Position{}, limit.NewUsage())
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"x": 2, "z": 1}`, asKubernetes(t, parsed.Root.Get("before").YAML()))
+	assert.JSONEq(t, asKubernetes(t, text), asKubernetes(t, parsed.AsValues().Root.YAML()))
 }
 
 func TestSpellingAndCommentsAreKept(t *testing.T) {

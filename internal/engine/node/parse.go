@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -21,6 +22,15 @@ type Parsed struct {
 	Start diag.Position
 	// Warnings are about repeated map keys.
 	Warnings diag.List
+
+	// inHelm is set if Helm would read another root.
+	inHelm *Node
+}
+
+// AsValues returns the document as Helm reads a file of values, in which a << overrides the keys above it.
+func (p Parsed) AsValues() Parsed {
+	p.Root = cmp.Or(p.inHelm, p.Root)
+	return p
 }
 
 // Parse reads one YAML document that starts at the given position. Aliases and << keys are expanded.

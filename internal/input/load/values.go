@@ -21,7 +21,10 @@ import (
 // values returns the layers of a chart's values, of which a later one wins.
 func (r *reading) values(use *chartUse, chart *helm.Chart) (layers []node.Parsed, problems diag.List) {
 	add := func(file parsedFile, err error, at diag.Position) {
-		layers, problems = append(layers, file.trees...), slices.Concat(problems, file.problems, diag.From(err, at))
+		for _, tree := range file.trees {
+			layers = append(layers, tree.AsValues())
+		}
+		problems = slices.Concat(problems, file.problems, diag.From(err, at))
 	}
 	for i, name := range use.spec.ValuesFiles {
 		file, err := r.valuesInside(chart, name)
