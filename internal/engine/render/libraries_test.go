@@ -160,3 +160,9 @@ func TestAnEmptyLibraryIsAnError(t *testing.T) {
 		"a comment": {input: app(""), spec: spec, files: fixture.Files{"company.yaml": "# none yet\n"}, want: app("")},
 	})
 }
+
+func TestFluxsEscapeOfAParameterGetsANote(t *testing.T) {
+	check(t, map[string]rule{"in a patch": {
+		input: app(""), spec: "parameters: [{name: A, default: b}], " + containerPatch("workingDir: $${A}"), want: app("workingDir: $b"), says: says("note:", "postBuild"),
+	}})
+}
