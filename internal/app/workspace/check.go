@@ -175,10 +175,20 @@ func (c checker) compare(pair versions, checked *report.Checked) (err error) {
 		since = report.SinceAdoption
 	}
 	checked.Upgrade, err = since(renderOf(before.Result), renderOf(outcomeOf(pair.now).Result), c.Since)
-	if err == nil && c.now.isForced(pair.now) {
+	if err != nil {
+		return err
+	}
+	if c.now.isForced(pair.now) {
 		checked.Upgrade.ExcuseUpdates()
 	}
-	return err
+	takeNotes(checked, checked.Upgrade)
+	return nil
+}
+
+// takeNotes lists what a comparison could not judge as unchecked.
+func takeNotes(checked *report.Checked, upgrade *report.Upgrade) {
+	checked.Unchecked = slices.Concat(checked.Unchecked, upgrade.Diagnostics.Only(diag.Note))
+	upgrade.Diagnostics = slices.DeleteFunc(upgrade.Diagnostics, func(each diag.Diagnostic) bool { return each.Severity == diag.Note })
 }
 
 // compareTogether adds what one PatchSet's change does to the objects of the others in its cluster.

@@ -131,6 +131,7 @@ func (c checker) compareReleases(ctx context.Context, pair versions, o owner, ch
 	}
 	inside, err := report.SinceAdoption(first.Result.Result, second.Result.Result, c.Since)
 	checked.Upgrade.AddDangersInReleases(inside)
+	takeNotes(checked, inside)
 	return err
 }
 

@@ -177,3 +177,20 @@ func TestAReleaseIsComparedAsItsKustomizationAppliesIt(t *testing.T) {
 		assert.Contains(t, text(facts), row.says)
 	}
 }
+
+func TestValuesThatMoveIntoASecretAreNoDanger(t *testing.T) {
+	const stated, unread = "values: {class: fast}", "valuesFrom: [{kind: Secret, name: elsewhere}]"
+	for _, row := range []struct{ before, now, status string }{
+		{stated, unread, "part "},
+		{unread, stated, "part "},
+		{stated + ", " + unread, unread, "FAIL "},
+		{stated, stated + ", " + unread, "ok "},
+	} {
+		r := releaseWithAClaim(t)
+		r.replace("upstream/release.yaml", "interval: 1h", row.before)
+		r.Commit(fixture.Files{"chart/templates/claim.yaml": "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: {{ .Values.class | default `slow` }}}}\n"})
+		r.replace("upstream/release.yaml", row.before, row.now)
+		said := text(r.check("HEAD"))
+		assert.True(t, strings.HasPrefix(said, row.status), said)
+	}
+}

@@ -70,6 +70,7 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 	if err := eachDifference(pairs, c.addObject); err != nil {
 		return err
 	}
+	c.excuseUnreadableValues()
 	c.addDepartures()
 	c.addReinstalls()
 	return cmp.Or(u.checkOwnResources(&c.checker, pairs), c.addPrivileges())

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/release"
@@ -30,6 +32,38 @@ func (c *comparison) addReleases() {
 
 func (c *comparison) isLostIfDropped(deployed render.Deployed) bool {
 	return !deployed.IsNeverDeleted && c.other.Guard.Protects(deployed.Object) && !removal.HelmKeeps(deployed.Object) && !release.IsHook(deployed.Object)
+}
+
+// excuseUnreadableValues turns the dangers inside a release into a note, if its values may have moved into or out of a
+// Secret that the render cannot read. The chart's defaults then stand in for them on one side.
+func (c *comparison) excuseUnreadableValues() {
+	earlier := map[manifest.ID]string{}
+	for _, each := range c.current.TemplatedReleases() {
+		earlier[each.ID] = each.UnreadableValues()
+	}
+	for _, now := range c.other.TemplatedReleases() {
+		if before, wasThere := earlier[now.ID]; !wasThere || before == now.UnreadableValues() {
+			continue
+		}
+		var names []string
+		isInside := func(id manifest.ID) bool { return c.releases[id] != nil && c.releases[id].ID == now.ID }
+		c.Refusals = slices.DeleteFunc(c.Refusals, func(refusal Refusal) bool {
+			if refusal.Invalid || !isInside(refusal.Object) {
+				return false
+			}
+			names = append(names, c.other.ShownID(refusal.Object).String())
+			return true
+		})
+		for i, object := range c.Objects {
+			if object.Destructive && isInside(object.ID) {
+				names, c.Objects[i].Destructive = append(names, c.current.ShownID(object.ID).String()), false
+			}
+		}
+		if names != nil {
+			c.Diagnostics = append(c.Diagnostics, diag.Notef(now.Start, "values of %s change that only the cluster can read, so %s cannot be judged", now, diag.Join(slices.Compact(names))).
+				WithHint("without those values, an update would be refused or data removed: make sure that they keep things as they are"))
+		}
+	}
 }
 
 // addDepartures adds the protected objects that stay in the result, but leave their release's manifest: for a plain
