@@ -121,6 +121,11 @@ func (g *graph) clusterNamed(name string) *cluster {
 	return nil
 }
 
+// clusterWith returns the cluster of one of the graph's Kustomizations.
+func (g *graph) clusterWith(k *kustomization) *cluster {
+	return g.clusters[slices.IndexFunc(g.clusters, func(c *cluster) bool { return slices.Contains(c.kustomizations, k) })]
+}
+
 // find returns the applied object that has a key, or nil. Those of another kubeConfig are not there.
 func (c *cluster) find(key source.Key, from *applied) *applied {
 	for _, object := range c.objects {

@@ -38,7 +38,7 @@ func (c checker) judgeAsApplied(ctx context.Context, pair versions, checked *rep
 	}
 	owners := c.applicationOf(pair, checked)
 	if pair.before.application == nil {
-		owners = c.kustomizationsOf(ctx, pair)
+		owners = c.kustomizationsOf(ctx, pair, checked)
 	}
 	if len(owners) == 0 || slices.ContainsFunc(owners, func(o owner) bool { return o.now == nil }) {
 		return nil
@@ -86,7 +86,7 @@ func (o owner) warning(at diag.Position, count int) diag.Diagnostic {
 }
 
 // kustomizationsOf returns the owners of a PatchSet that Flux applied.
-func (c checker) kustomizationsOf(ctx context.Context, pair versions) (owners []owner) {
+func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *report.Checked) (owners []owner) {
 	i := slices.IndexFunc(c.now.clusters, func(now *cluster) bool {
 		return slices.Contains(now.patchSets, pair.now) || pair.before.applied != nil && now.name == c.before.clusterOf(pair.before).name
 	})
@@ -100,7 +100,11 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions) (owners []
 		prunes := old.deletesItsObjects()
 		if k := now.versionOf(old); k != nil {
 			prunes, o.replaces = k.prunes(), k.spec().Get("force").IsTrue()
-			if objects, isKnown := now.inventory(ctx, k); isKnown || !prunes {
+			was, is := c.before.clusterWith(old).variablesOf(old), now.variablesOf(k)
+			if name := cmp.Or(was.guessedOf(is, pair.before.render().Output), is.guessedOf(was, pair.latest().render().Output)); name != "" {
+				note := diag.Notef(k.Start, "what %s applies is not compared, since on one side only the cluster may have the value of %s", o.name, name)
+				checked.Unchecked = append(slices.Clip(checked.Unchecked), note.WithHint("to compare it, pass --set %s=VALUE", name))
+			} else if objects, isKnown := now.inventory(ctx, k); isKnown || !prunes {
 				o.now = deliveriesOf(pair.before, objects, "", "")
 			}
 		} else if !now.mayStillApply(old.applied) {

@@ -145,3 +145,17 @@ func TestAPlaceholderThatNothingFillsMustFitItsField(t *testing.T) {
 	assert.False(t, facts.OK)
 	assert.Contains(t, text(facts), "this keeps its placeholder, since the Kustomization a has no postBuild")
 }
+
+func TestAVariableThatMovesIntoASecretIsNotTakenForItsDefault(t *testing.T) {
+	const stated, unread = "substitute: {APP: data, CLASS: fast}", "substitute: {APP: data}, substituteFrom: [{kind: Secret, name: elsewhere}]"
+	for before, now := range map[string]string{stated: unread, unread: stated} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/a.yaml":   fixture.Stream(applied("a", ""), consumer("a", "  postBuild: {"+before+"}\n")),
+			"upstream/claim.yaml": strings.Replace(claimOfApp, "${CLASS}", "${CLASS:=slow}", 1),
+		})
+		r.replace("clusters/a/a.yaml", before, now)
+		facts := r.check("main")
+		assert.True(t, facts.OK, text(facts))
+		assert.Contains(t, text(facts), "pass --set CLASS=VALUE")
+	}
+}

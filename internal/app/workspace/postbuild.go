@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -127,12 +128,27 @@ func (v variables) valuesFor(text string) (values map[string]string, unknown []u
 			values[name] = placeholder(name) // the Kustomization above would have filled it in
 		case len(v.absent) > 0:
 			unknown = append(unknown, unknownValue{name, "may be in " + strings.Join(v.absent, " or ") + ", which is not in the repository"})
-			if strings.Contains(text, placeholder(name)) || !regexp.MustCompile(`\$\{`+regexp.QuoteMeta(name)+`:?[-=]`).MatchString(text) {
+			if strings.Contains(text, placeholder(name)) || !hasDefault(text, name) {
 				values[name] = placeholder(name) // else its default is the better guess
 			}
 		}
 	}
 	return values, unknown
+}
+
+func hasDefault(text, name string) bool {
+	return regexp.MustCompile(`\$\{` + regexp.QuoteMeta(name) + `:?[-=]`).MatchString(text)
+}
+
+// guessedOf returns a variable that the other has a value for, and whose default in the objects is only a guess here, or "".
+func (v variables) guessedOf(other variables, objects []*manifest.Object) string {
+	for _, name := range slices.Sorted(maps.Keys(other.values)) {
+		if _, isDefined := v.values[name]; !isDefined && len(v.absent) > 0 &&
+			slices.ContainsFunc(objects, func(object *manifest.Object) bool { return hasDefault(object.Text(), name) }) {
+			return name
+		}
+	}
+	return ""
 }
 
 // substitutionError points to the variable that an error of postBuild names.
