@@ -23,7 +23,7 @@ type owner struct {
 	prunes func(*manifest.Object) bool
 	// replaces is true if it deletes and creates what it cannot update.
 	replaces bool
-	// kustomization is its earlier version, and cluster the one that it is in now. Both are nil for an Application.
+	// kustomization is its earlier version, and cluster the one that it is in now. Both are nil unless it is a Kustomization of a cluster that stays.
 	kustomization *kustomization
 	cluster       *cluster
 }
@@ -90,6 +90,9 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 	i := slices.IndexFunc(c.now.clusters, func(now *cluster) bool {
 		return slices.Contains(now.patchSets, pair.now) || pair.before.applied != nil && now.name == c.before.clusterOf(pair.before).name
 	})
+	if i < 0 && pair.before.applied != nil && c.isRetired(c.before.clusterOf(pair.before)) {
+		return []owner{{now: []delivery{}}} // its objects stay
+	}
 	if i < 0 || pair.before.cluster == "" {
 		return nil
 	}
@@ -114,6 +117,13 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 		owners = append(owners, o)
 	}
 	return owners
+}
+
+// isRetired reports whether a bootstrapped cluster's directory is gone, and no new one may have taken its place. Flux
+// then fails for lack of that path, and prunes nothing.
+func (c checker) isRetired(old *cluster) bool {
+	isNew := func(now *cluster) bool { return c.before.clusterNamed(now.name) == nil }
+	return old.appliesItsDirectory() && c.now.lacks(old.dir) && !slices.ContainsFunc(c.now.clusters, isNew)
 }
 
 func (k *kustomization) prunes() bool { return k.spec().Get("prune").Value() != "false" }

@@ -159,3 +159,16 @@ func TestAVariableThatMovesIntoASecretIsNotTakenForItsDefault(t *testing.T) {
 		assert.Contains(t, text(facts), "pass --set CLASS=VALUE")
 	}
 }
+
+func TestARetiredClusterLosesNothing(t *testing.T) {
+	r := releaseWithAClaim(t)
+	r.write(bootstrap("b"))
+	r.write(fixture.Files{"clusters/b/a.yaml": fixture.Stream(applied("a", "  helmReleases: {name: .*}\n"), consumer("a", ""))})
+	r.Commit(nil)
+	r.Git("rm", "clusters/b/a.yaml")
+	assert.False(t, r.check("main").OK)
+
+	r.Git("rm", "-r", "clusters/b")
+	facts := r.check("main")
+	assert.True(t, facts.OK, text(facts))
+}

@@ -100,7 +100,7 @@ func (c *cluster) template(ctx context.Context, like *patchSet, objects, release
 // compareReleases adds the dangers inside the releases whose change the two results do not show: it comes from their
 // Kustomization, or they are now applied without this PatchSet.
 func (c checker) compareReleases(ctx context.Context, pair versions, o owner, checked *report.Checked) error {
-	if pair.before.applied == nil || pair.before.isUnpatched || o.isDeleted || len(pair.before.render().TemplatedReleases()) == 0 {
+	if o.kustomization == nil || pair.before.isUnpatched || o.isDeleted || len(pair.before.render().TemplatedReleases()) == 0 {
 		return nil
 	}
 	before, now := objectsOf(o.before), objectsOf(o.now)
