@@ -18,7 +18,9 @@ type owner struct {
 	name string
 	// before has the objects as it applied them. now has those that it applies, and is nil if that is not known.
 	before, now []delivery
-	isDeleted   bool
+	// deletedBy is set if it stays in the repository, but the parent of that name may delete it first.
+	isDeleted bool
+	deletedBy string
 	// prunes reports whether it deletes an object that it no longer applies.
 	prunes func(*manifest.Object) bool
 	// replaces is true if it deletes and creates what it cannot update.
@@ -78,6 +80,10 @@ func (o owner) compare(before, latest *render.Result, upgrade *report.Upgrade) (
 }
 
 func (o owner) warning(at diag.Position, count int) diag.Diagnostic {
+	if o.deletedBy != "" {
+		return diag.Warnf(at, "the Kustomization %s deletes %s, unless its new parent has taken that over first", o.deletedBy, o.name).
+			WithHint("first merge a commit that gives %s prune: false", o.deletedBy)
+	}
 	if o.isDeleted {
 		return diag.Warnf(at, "%s, which applied its result, is deleted", o.name).
 			WithHint("to keep the objects, as in a rename, first merge a commit that gives it prune: false, or removes an Application's finalizer")
@@ -101,7 +107,9 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 		old := each.by
 		o := owner{name: "the Kustomization " + old.Name, before: deliveriesOf(pair.before, each.objects, "", ""), kustomization: old, cluster: now}
 		prunes := old.deletesItsObjects()
-		if k := now.versionOf(old); k != nil {
+		if k := now.versionOf(old); k != nil && prunes && now.formerParent(ctx, old) != nil {
+			o.isDeleted, o.deletedBy, o.now = true, now.formerParent(ctx, old).Name, []delivery{}
+		} else if k != nil {
 			prunes, o.replaces = k.prunes(), k.spec().Get("force").IsTrue()
 			was, is := c.before.clusterWith(old).variablesOf(old), now.variablesOf(k)
 			if name := cmp.Or(was.guessedOf(is, pair.before.render().Output), is.guessedOf(was, pair.latest().render().Output)); name != "" {
@@ -117,6 +125,17 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 		owners = append(owners, o)
 	}
 	return owners
+}
+
+// formerParent returns the Kustomization that deletes one of the commit, or one above it, although another applies that now.
+func (c *cluster) formerParent(ctx context.Context, old *kustomization) *kustomization {
+	for ; old.by != nil && old.deletesItsObjects() && removal.IsPrunable(old.Object); old = old.by {
+		k := c.versionOf(old)
+		if k != nil && k.by != nil && !k.by.isSameObject(old.by.applied) && c.prunes(ctx, old.applied) {
+			return old.by
+		}
+	}
+	return nil
 }
 
 // isRetired reports whether a bootstrapped cluster's directory is gone, and no new one may have taken its place. Flux

@@ -172,3 +172,16 @@ func TestARetiredClusterLosesNothing(t *testing.T) {
 	facts := r.check("main")
 	assert.True(t, facts.OK, text(facts))
 }
+
+func TestAKustomizationThatChangesItsParentMayBeDeleted(t *testing.T) {
+	for prune, isDanger := range map[string]bool{"true": true, "false": false} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/parent.yaml": kustomization("tenants", "./parent", "  prune: "+prune+"\n"), "upstream/namespace.yaml": namespace,
+			"parent/middle.yaml": kustomization("middle", "./middle", ""), "middle/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "")),
+		})
+		r.replace("clusters/a/parent.yaml", "name: tenants", "name: teams")
+		facts := r.check("main")
+		assert.Equal(t, !isDanger, facts.OK, text(facts))
+		assert.Equal(t, isDanger, strings.Contains(text(facts), "gives tenants prune: false"))
+	}
+}
