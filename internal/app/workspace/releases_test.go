@@ -194,3 +194,18 @@ func TestValuesThatMoveIntoASecretAreNoDanger(t *testing.T) {
 		assert.True(t, strings.HasPrefix(said, row.status), said)
 	}
 }
+
+func TestAReinstallOfAReleaseThatIsNotSelectedIsADanger(t *testing.T) {
+	r := releaseWithAClaim(t)
+	r.Commit(fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", ""))})
+	r.replace("upstream/release.yaml", "interval: 1h", "releaseName: lamps")
+	assert.True(t, r.check("HEAD").OK)
+
+	r.replace("upstream/release.yaml", "releaseName: lamps", "releaseName: '${NAME}'")
+	assert.True(t, r.check("HEAD").OK)
+
+	r.replace("upstream/release.yaml", "'${NAME}'", "other")
+	facts := r.check("HEAD")
+	assert.False(t, facts.OK)
+	assert.Contains(t, text(facts), "its releaseName changes")
+}

@@ -42,11 +42,8 @@ func IsHelmRelease(id manifest.ID) bool {
 
 // New reads a HelmRelease. It fails if the Helm release's name, its namespace or its chart is not known.
 func New(object *manifest.Object, spec *node.Node, input *Input) (*Release, error) {
-	target := spec.Get("targetNamespace").Value()
-	r := &Release{
-		Object: object, Spec: spec, Input: input, ReleaseNamespace: cmp.Or(target, object.Namespace),
-		ReleaseName: shortened(cmp.Or(spec.Get("releaseName").Value(), strings.TrimPrefix(target+"-"+object.Name, "-"))),
-	}
+	r := named(object, spec)
+	r.Input = input
 	switch {
 	case r.ReleaseNamespace == "":
 		return nil, r.Errorf("the release states no namespace, and its objects depend on it").
@@ -57,6 +54,14 @@ func New(object *manifest.Object, spec *node.Node, input *Input) (*Release, erro
 		return nil, r.Errorf("the release's name, namespace or chart has a placeholder, so its objects cannot be known").WithHint(placeholderHint)
 	}
 	return r, nil
+}
+
+func named(object *manifest.Object, spec *node.Node) *Release {
+	target := spec.Get("targetNamespace").Value()
+	return &Release{
+		Object: object, Spec: spec, ReleaseNamespace: cmp.Or(target, object.Namespace),
+		ReleaseName: shortened(cmp.Or(spec.Get("releaseName").Value(), strings.TrimPrefix(target+"-"+object.Name, "-"))),
+	}
 }
 
 // shortened returns a name as helm-controller fits it to Helm's limit.

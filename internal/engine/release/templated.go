@@ -30,16 +30,33 @@ func (t *Templated) MayBeFromSecret(text string) bool {
 
 // ReinstallCause names the setting whose change makes helm-controller uninstall an earlier version of the release first. It is "" for an upgrade.
 func (t *Templated) ReinstallCause(earlier *Templated) string {
-	storage := func(of *Templated) string { return cmp.Or(of.Spec.Get("storageNamespace").Value(), of.Namespace) }
+	if t.ChartName != earlier.ChartName && t.Spec.Get("upgrade", "chartNameChangeStrategy").Value() != "InPlaceUpdate" {
+		return cmp.Or(t.renamedBy(earlier.Release), "chart's name")
+	}
+	return t.renamedBy(earlier.Release)
+}
+
+// ReinstallCause is that of Templated for two versions of a HelmRelease whose chart is not known. It is also "" if
+// a placeholder, or the namespace that a Kustomization gives the HelmRelease, may make up for the difference.
+func ReinstallCause(earlier, now *manifest.Object) string {
+	was, is := named(earlier, rootOf(earlier).Get("spec")), named(now, rootOf(now).Get("spec"))
+	cause := is.renamedBy(was)
+	if cause == "" || was.Spec.Get(cause).IsPlaceholder() || is.Spec.Get(cause).IsPlaceholder() || now.Namespace == "" && cause != "releaseName" {
+		return ""
+	}
+	return cause
+}
+
+// renamedBy returns the setting that gives the Helm release another identity than it had, or "".
+func (r *Release) renamedBy(earlier *Release) string {
+	storage := func(of *Release) string { return cmp.Or(of.Spec.Get("storageNamespace").Value(), of.Namespace) }
 	switch {
-	case t.ReleaseNamespace != earlier.ReleaseNamespace:
+	case r.ReleaseNamespace != earlier.ReleaseNamespace:
 		return "targetNamespace"
-	case t.ReleaseName != earlier.ReleaseName:
+	case r.ReleaseName != earlier.ReleaseName:
 		return "releaseName"
-	case storage(t) != storage(earlier):
+	case storage(r) != storage(earlier):
 		return "storageNamespace"
-	case t.ChartName != earlier.ChartName && t.Spec.Get("upgrade", "chartNameChangeStrategy").Value() != "InPlaceUpdate":
-		return "chart's name"
 	}
 	return ""
 }

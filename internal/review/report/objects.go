@@ -73,6 +73,7 @@ func (u *Upgrade) compareObjects(current, other *render.Result) error {
 	c.excuseUnreadableValues()
 	c.addDepartures()
 	c.addReinstalls()
+	c.addUnopenedReinstalls(pairs)
 	return cmp.Or(u.checkOwnResources(&c.checker, pairs), c.addPrivileges())
 }
 

@@ -98,14 +98,35 @@ func (c *comparison) addReinstalls() {
 		}
 		if !isReported[now] {
 			isReported[now] = true
-			warning := now.Errorf("its %s changes, so helm-controller uninstalls the release and installs it anew", now.ReinstallCause(before))
-			warning.Severity = diag.Warning
-			c.Diagnostics = append(c.Diagnostics, warning)
+			c.warnOfReinstall(now.Object, now.ReinstallCause(before))
 		}
 		if c.isLostIfDropped(deployed) {
 			c.Objects = append(c.Objects, ObjectUpgrade{ID: deployed.ID, Release: now.String(), State: Removed, Destructive: true})
 		}
 	}
+}
+
+// addUnopenedReinstalls counts a HelmRelease as removed if it is uninstalled, and its objects are not known on both sides.
+func (c *comparison) addUnopenedReinstalls(pairs []pair) {
+	opened := map[manifest.ID]int{}
+	for _, each := range slices.Concat(c.current.TemplatedReleases(), c.other.TemplatedReleases()) {
+		opened[each.ID]++
+	}
+	for _, p := range pairs {
+		if !release.IsHelmRelease(p.id) || p.before == nil || p.after == nil || opened[p.id] == 2 {
+			continue
+		}
+		if cause := release.ReinstallCause(p.before, p.after); cause != "" {
+			c.warnOfReinstall(p.after, cause)
+			c.Objects = append(c.Objects, ObjectUpgrade{ID: p.id, Release: p.id.String(), State: Removed, Destructive: c.other.Guard.Protects(p.after)})
+		}
+	}
+}
+
+func (c *comparison) warnOfReinstall(helmRelease *manifest.Object, cause string) {
+	warning := diag.Warnf(helmRelease.Start, "its %s changes, so helm-controller uninstalls the release and installs it anew", cause)
+	warning.Object = helmRelease.String()
+	c.Diagnostics = append(c.Diagnostics, warning)
 }
 
 // reinstallCause is empty unless both are versions of one release, and helm-controller uninstalls the first.

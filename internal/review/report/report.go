@@ -126,7 +126,7 @@ func patchesFirst(result *render.Result) []*render.Outcome {
 func (o Object) String() string { return withRelease(o.ID, o.Release) }
 
 func withRelease(id manifest.ID, release string) string {
-	if release == "" {
+	if release == "" || release == id.String() {
 		return id.String()
 	}
 	return id.String() + " (" + release + ")"
