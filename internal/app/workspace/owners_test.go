@@ -117,6 +117,9 @@ func TestAMalformedQuantityThatUpstreamBringsIsADanger(t *testing.T) {
 	facts := r.check("main")
 	assert.False(t, facts.OK)
 	assert.Contains(t, text(facts), "1GB is not a quantity")
+
+	r.write(fixture.Files{"upstream/quota.yaml": quota, "upstream/new.yaml": strings.NewReplacer("name: a", "name: b", "1Gi", "1GB").Replace(quota)})
+	assert.Contains(t, text(r.check("main")), "DANGER: ResourceQuota/b would be refused")
 }
 
 func TestAnApplicationWithoutAFinalizerLeavesItsObjects(t *testing.T) {

@@ -54,8 +54,8 @@ func NewWrongTypes(id manifest.ID, old, updated workload.Site) []validation.Faul
 	faults := slices.DeleteFunc(validation.CheckTypes(id, updated.Value, updated.Place), func(fault validation.Fault) bool {
 		return fault.Kind != validation.WrongType && fault.Kind != validation.Undecodable
 	})
-	if len(faults) == 0 {
-		return nil
+	if len(faults) == 0 || old.Value == nil {
+		return faults
 	}
 	return validation.Added(validation.CheckTypes(id, old.Value, old.Place), faults)
 }

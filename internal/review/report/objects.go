@@ -108,18 +108,22 @@ func (c *comparison) addObject(p pair, state State, old, updated *node.Node) (er
 	return err
 }
 
-// checkUpdate records the refusals of a changed object, and returns the immutable fields among them.
+// checkUpdate records the refusals of a new or changed object, and returns the immutable fields among them.
 func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
 	opened := privilege.Workload{ID: p.id}
 	if opened.After, err = c.other.Open(p.after); err == nil && p.before != nil {
 		opened.Before, err = c.current.Open(p.before)
 	}
 	c.workloads = append(c.workloads, opened)
-	if err != nil || p.before == nil {
+	// A new object may have a stand-in for a value that is not known, where a changed one has it on both sides.
+	if of := c.releases[p.id]; err != nil || p.before == nil && of != nil && of.HasUnknownValues {
 		return nil, err
 	}
 	for _, fault := range update.NewWrongTypes(p.id, opened.Before, opened.After) {
 		c.Refusals = append(c.Refusals, Refusal{Object: p.id, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
+	}
+	if p.before == nil {
+		return nil, nil
 	}
 	isExcused := c.isNeverUpdated(p.after) || c.other.Guard.Allows(p.after) || c.other.Guard.Allows(p.before)
 	for _, refusal := range c.checker.Refusals(p.id, opened.Before, opened.After) {

@@ -44,10 +44,13 @@ func refused(alike []report.Refusal) danger {
 		names = append(names, strings.TrimSuffix(refusal.Object.String()+" of "+refusal.PatchSet, " of "))
 	}
 	first, pieces := alike[0], listed(strings.Split(diag.Join(names), ", "))
-	if first.CRD == "" {
-		pieces = append(pieces, "cannot be updated:")
-	} else {
+	switch {
+	case first.CRD != "":
 		pieces = append(pieces, "would no longer fit", "the CRD", first.CRD+":")
+	case first.Invalid:
+		pieces = append(pieces, "would be refused:")
+	default:
+		pieces = append(pieces, "cannot be updated:")
 	}
 	if path := first.Path.String(); path != "" && !strings.HasPrefix(first.Message, path+" ") {
 		pieces = append(pieces, path+":")
