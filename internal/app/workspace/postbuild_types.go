@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
@@ -42,7 +43,13 @@ func (c consumption) checkTypes(p *patchSet) (problems diag.List) {
 }
 
 func (c consumption) checkPlaceholders(p *patchSet, severity diag.Severity) (problems diag.List) {
-	for _, object := range c.objects {
+	objects := slices.Clone(c.objects)
+	for _, deployed := range p.render().DeployedBeside(p.render().Result.Result) {
+		if deployed.Release != nil && c.by.spec().Get("patches").Absent() { // a patch may replace the release's value
+			objects = append(objects, deployed.Object)
+		}
+	}
+	for _, object := range objects {
 		if object.IsCRD() || object.IsSecret() || !strings.Contains(object.Text(), "${") {
 			continue
 		}

@@ -209,3 +209,16 @@ func TestAReinstallOfAReleaseThatIsNotSelectedIsADanger(t *testing.T) {
 	assert.False(t, facts.OK)
 	assert.Contains(t, text(facts), "its releaseName changes")
 }
+
+func TestAPlaceholderThatNothingFillsMustFitInsideARelease(t *testing.T) {
+	r := releaseWithAClaim(t)
+	r.write(fixture.Files{
+		"clusters/a/consumer.yaml":   consumer("a", ""),
+		"chart/templates/claim.yaml": "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {resources: {requests: {storage: '{{ .Values.size }}'}}}}\n",
+	})
+	r.replace("upstream/release.yaml", "interval: 1h", "values: {size: '${SIZE}'}")
+	assert.Contains(t, text(r.check("")), "this keeps its placeholder")
+
+	r.write(fixture.Files{"clusters/a/consumer.yaml": consumer("a", "  postBuild: {substitute: {SIZE: 1Gi}}\n")})
+	assert.True(t, r.check("").OK)
+}
