@@ -86,10 +86,7 @@ func (g *graph) checkSwitch(p *patchSet) diag.List {
 
 // checkProducers reports each Kustomization that waits for a PatchSet which is in the repository, but does not reach the cluster.
 func (c *cluster) checkProducers() {
-	isUnbuilt := func(k *kustomization) bool {
-		return k.built == nil && sourceKeyOf(k.Object).Kind != sourcev1.ExternalArtifactKind
-	}
-	mayComeFromElsewhere := slices.ContainsFunc(c.kustomizations, isUnbuilt)
+	mayComeFromElsewhere := c.hasUnbuilt()
 	for _, k := range c.kustomizations {
 		key := sourceKeyOf(k.Object)
 		i := slices.IndexFunc(c.index().PatchSets, func(found project.Found) bool { return found.Name == key.Name })

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/release"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
+	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/source"
 )
 
@@ -54,11 +58,10 @@ func (c checker) checkNeeds(ctx context.Context, p *patchSet) (problems diag.Lis
 	now := c.now.clusterOf(p)
 	earlier := c.before.clusterNamed(now.name)
 	if earlier == nil {
-		return nil
+		return now.checkSources(p)
 	}
 	for _, each := range needsOf(p) {
-		// The source of a start is there even if nothing applies it, as when the Flux Operator makes it.
-		if slices.ContainsFunc(now.starts, func(start *applied) bool { return sourceKeyOf(start.Object) == each.key }) {
+		if now.startsFrom(each.key) {
 			continue
 		}
 		if old := earlier.find(each.key, each.beside); old != nil && now.find(each.key, each.beside) == nil && now.prunes(ctx, old) {
@@ -66,7 +69,40 @@ func (c checker) checkNeeds(ctx context.Context, p *patchSet) (problems diag.Lis
 				WithHint("keep %s among what a Kustomization applies", old.file))
 		}
 	}
+	if problems == nil {
+		return now.checkSources(p)
+	}
 	return problems
+}
+
+// checkSources warns of the sources that the render found in a file, but that nothing brings to a bootstrapped cluster.
+func (c *cluster) checkSources(p *patchSet) (problems diag.List) {
+	if !c.appliesItsDirectory() || c.hasUnbuilt() {
+		return nil
+	}
+	for _, each := range needsOf(p) {
+		_, isGiven := c.Dirs.For(each.key)
+		if !strings.HasSuffix(each.key.Kind, "Repository") || isGiven || c.startsFrom(each.key) || c.find(each.key, each.beside) != nil {
+			continue
+		}
+		if object, _ := project.Nearest(c.index().Sources, each.key, p.applied.file); object != nil {
+			problems = append(problems, diag.Warnf(p.At, "%s needs %s, which no Kustomization of this cluster applies", each.by, each.key).
+				WithHint("unless it gets there in another way, add %s to what a Kustomization applies", object.Start.File))
+		}
+	}
+	return problems
+}
+
+// startsFrom reports whether a source is that of a start. It is there even if nothing applies it, as when the Flux Operator makes it.
+func (c *cluster) startsFrom(key source.Key) bool {
+	return slices.ContainsFunc(c.starts, func(start *applied) bool { return sourceKeyOf(start.Object) == key })
+}
+
+// hasUnbuilt reports whether the cluster may have objects that are not known here.
+func (c *cluster) hasUnbuilt() bool {
+	return slices.ContainsFunc(c.kustomizations, func(k *kustomization) bool {
+		return k.built == nil && sourceKeyOf(k.Object).Kind != sourcev1.ExternalArtifactKind
+	})
 }
 
 // prunes reports whether the Kustomization that applied an object at the commit is known to delete it now.

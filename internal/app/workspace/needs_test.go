@@ -33,3 +33,14 @@ func TestAChangeMayNotPruneWhatIsStillNeeded(t *testing.T) {
 		assert.Contains(t, text(facts), row.says)
 	}
 }
+
+func TestASourceThatNothingAppliesGetsAWarning(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": strings.Replace(applied("a", ""), fromOwn, "sourceRef: {kind: GitRepository, name: other}", 1),
+		"unused.yaml":       strings.Replace(ownSource, "name: flux-system,", "name: other,", 1),
+	})
+	assert.Contains(t, text(r.check("")), "add unused.yaml to what a Kustomization applies")
+
+	r.Git("mv", "unused.yaml", "clusters/a/source.yaml")
+	assert.NotContains(t, text(r.check("")), "warning")
+}
