@@ -168,6 +168,9 @@ func (g *graph) run(ctx context.Context, p *patchSet, capabilities plan.Capabili
 	if err != nil {
 		return nil, err
 	}
+	if p.applied != nil {
+		result.Notes = append(result.Notes, crossNamespaceChartNotes(p.Project, result.Result)...)
+	}
 	for _, library := range result.Libraries {
 		g.libraries.Store(library, nil)
 	}

@@ -222,3 +222,16 @@ func TestAPlaceholderThatNothingFillsMustFitInsideARelease(t *testing.T) {
 	r.write(fixture.Files{"clusters/a/consumer.yaml": consumer("a", "  postBuild: {substitute: {SIZE: 1Gi}}\n")})
 	assert.True(t, r.check("").OK)
 }
+
+func TestAChartsSourceInAnotherNamespaceGetsANote(t *testing.T) {
+	r := releaseWithAClaim(t)
+	assert.NotContains(t, text(r.check("")), "another namespace")
+
+	charts := strings.Replace(ownSource, "namespace: flux-system", "namespace: charts", 1)
+	r.write(fixture.Files{"clusters/a/charts.yaml": charts})
+	r.replace("upstream/release.yaml", "kind: GitRepository,", "kind: GitRepository, namespace: charts,")
+	assert.Contains(t, text(r.check("")), "another namespace")
+
+	r.write(fixture.Files{"upstream/charts.yaml": charts})
+	assert.NotContains(t, text(r.check("")), "another namespace")
+}

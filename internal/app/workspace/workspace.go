@@ -16,6 +16,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/plan"
+	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/child"
 	"github.com/patchset-dev/patchset/internal/input/fetch"
 	"github.com/patchset-dev/patchset/internal/input/history"
@@ -196,9 +197,25 @@ func (w *Workspace) amongSources(patchSet *project.Project) *project.Project {
 
 // crossNamespaceNotes is about the references that work here, and that the controller refuses by default.
 func crossNamespaceNotes(patchSet *project.Project) diag.List {
+	return notesOnNamespaces(patchSet, source.Keys(patchSet.Definition.PatchSet))
+}
+
+// crossNamespaceChartNotes is that for the sources of the releases' charts. The controller copies those of the input.
+func crossNamespaceChartNotes(patchSet *project.Project, result *render.Result) diag.List {
+	var keys []source.Key
+	for _, each := range result.TemplatedReleases() {
+		id := each.ChartSource()
+		if key := (source.Key{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}); each.Input.Find(id) == nil && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return notesOnNamespaces(patchSet, keys)
+}
+
+func notesOnNamespaces(patchSet *project.Project, keys []source.Key) diag.List {
 	var notes diag.List
 	own := patchSet.Definition.Namespace
-	for _, key := range source.Keys(patchSet.Definition.PatchSet) {
+	for _, key := range keys {
 		if own != "" && !key.IsURL() && key.Namespace != own {
 			notes = append(notes, diag.Notef(patchSet.Definition.SpecOrigin().Position, "%s is in another namespace, which the controller refuses by default", key).
 				WithHint("put the source in %s, or run the controller with --no-cross-namespace-refs=false", own))
