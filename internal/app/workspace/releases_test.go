@@ -235,3 +235,15 @@ func TestAChartsSourceInAnotherNamespaceGetsANote(t *testing.T) {
 	r.write(fixture.Files{"upstream/charts.yaml": charts})
 	assert.NotContains(t, text(r.check("")), "another namespace")
 }
+
+func TestAValueMayNotPutARequestAboveItsLimit(t *testing.T) {
+	r := releaseWithAClaim(t)
+	r.replace("upstream/release.yaml", "interval: 1h", "values: {memory: 1Gi}")
+	r.Commit(fixture.Files{"chart/templates/pod.yaml": "{apiVersion: v1, kind: Pod, metadata: {name: db}, spec: {containers: [{name: a, " +
+		"resources: {requests: {memory: '{{ .Values.memory }}'}, limits: {memory: 2Gi}}}]}}\n"})
+	r.replace("upstream/release.yaml", "1Gi", "3Gi")
+	assert.Contains(t, text(r.check("HEAD")), "DANGER: Pod/db in flux-system would be refused")
+
+	r.replace("upstream/release.yaml", "values:", "valuesFrom: [{kind: Secret, name: elsewhere}], values:")
+	assert.NotContains(t, text(r.check("HEAD")), "would be refused")
+}

@@ -60,6 +60,15 @@ func NewWrongTypes(id manifest.ID, old, updated workload.Site) []validation.Faul
 	return validation.Added(validation.CheckTypes(id, old.Value, old.Place), faults)
 }
 
+// NewExcessRequests returns the requests that a change puts above their limits, as a chart's value does that meets a lower default.
+func NewExcessRequests(id manifest.ID, old, updated workload.Site) []validation.Fault {
+	faults := validation.CheckLimits(id, updated)
+	if len(faults) == 0 || old.Value == nil {
+		return faults
+	}
+	return validation.Added(validation.CheckLimits(id, old), faults)
+}
+
 // IsHook reports whether the object is created anew each time, so that no update of it can fail.
 func IsHook(object *manifest.Object) bool {
 	return object.Generated || object.Annotations.Get("helm.sh/hook") != nil

@@ -14,6 +14,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/engine/update"
+	"github.com/patchset-dev/patchset/internal/engine/validation"
 	"github.com/patchset-dev/patchset/internal/engine/workload"
 )
 
@@ -115,13 +116,10 @@ func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
 		opened.Before, err = c.current.Open(p.before)
 	}
 	c.workloads = append(c.workloads, opened)
-	// A new object may have a stand-in for a value that is not known, where a changed one has it on both sides.
-	if of := c.releases[p.id]; err != nil || p.before == nil && of != nil && of.HasUnknownValues {
+	if err != nil {
 		return nil, err
 	}
-	for _, fault := range update.NewWrongTypes(p.id, opened.Before, opened.After) {
-		c.Refusals = append(c.Refusals, Refusal{Object: p.id, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
-	}
+	c.addInvalidValues(opened)
 	if p.before == nil {
 		return nil, nil
 	}
@@ -135,6 +133,22 @@ func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
 		}
 	}
 	return immutable, nil
+}
+
+// addInvalidValues records what the API server would refuse in a new object too.
+func (c *comparison) addInvalidValues(object privilege.Workload) {
+	var faults []validation.Fault
+	// Where a release's values are not all known, a field may have a stand-in or a default that Helm will not use.
+	isKnown := c.releases[object.ID] == nil || !c.releases[object.ID].HasUnknownValues
+	if isKnown || object.Before.Value != nil {
+		faults = update.NewWrongTypes(object.ID, object.Before, object.After)
+	}
+	if isKnown && !object.ID.IsCRD() {
+		faults = append(faults, update.NewExcessRequests(object.ID, object.Before, object.After)...)
+	}
+	for _, fault := range faults {
+		c.Refusals = append(c.Refusals, Refusal{Object: object.ID, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
+	}
 }
 
 // isNeverUpdated reports whether the program that applies an object replaces it or leaves it alone. Each reads only its own annotations.
