@@ -188,3 +188,12 @@ func TestAKustomizationThatChangesItsParentMayBeDeleted(t *testing.T) {
 		assert.Equal(t, isDanger, strings.Contains(text(facts), "gives tenants prune: false"))
 	}
 }
+
+func TestABareOnIsTextToFlux(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", "")})
+	r.write(fixture.Files{"upstream/b.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {a: on}}"})
+	assert.True(t, r.check("main").OK)
+
+	r.replace("upstream/b.yaml", "a: on", "a: true")
+	assert.False(t, r.check("main").OK)
+}

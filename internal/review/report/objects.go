@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -147,6 +148,10 @@ func (c *comparison) addInvalidValues(object privilege.Workload) {
 		faults = append(faults, update.NewExcessRequests(object.ID, object.Before, object.After)...)
 	}
 	for _, fault := range faults {
+		// Flux reads yes and off as text, and quotes them.
+		if value := fault.Path.Find(object.After.Value); c.other.AppliedBy != render.ArgoCD && value.Is(node.Bool) && !strings.EqualFold(value.Text, value.Value()) {
+			continue
+		}
 		c.Refusals = append(c.Refusals, Refusal{Object: object.ID, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
 	}
 }
