@@ -121,7 +121,9 @@ func withoutLedTo(clusters []*cluster) []*cluster {
 			file := history.RealPath(start.file)
 			return !slices.ContainsFunc(clusters, func(other *cluster) bool { return other != c && other.read[file] })
 		}
-		if !slices.ContainsFunc(c.starts, isStart) {
+		// The Flux Operator's Kustomization is in no file, so whoever applies its FluxInstance does not lead to it.
+		isSync := func(start *applied) bool { return slices.Contains(c.index().Syncs, start.Object) }
+		if !slices.ContainsFunc(c.starts, isStart) && !slices.ContainsFunc(c.starts, isSync) {
 			clusters = slices.Delete(clusters, i, i+1)
 		}
 	}

@@ -380,3 +380,16 @@ spec:
 	r.replace("clusters/a/a.yaml", "upstream/**", "upstream/*.yaml")
 	assertLines(t, r.check(""), "part  [clusters/a] clusters/a/a.yaml (a): partly checked")
 }
+
+func TestABuildThatFailsAboveTheFluxInstanceFails(t *testing.T) {
+	r := newRepository(t, fixture.Files{
+		"upstream/a.yaml": fixture.Deployment("a"), "live/apps.yaml": kustomization("apps", "apps", ""),
+		"apps/kustomization.yaml": "resources: [flux.yaml, lantern.yaml]\n", "apps/flux.yaml": kustomization("flux", "flux", ""), "apps/lantern.yaml": applied("lantern", ""),
+		"flux/flux.yaml": "{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, metadata: {name: flux, namespace: flux-system}, spec: {sync: {url: '$URL', path: live}}}",
+	})
+	r.replace("apps/kustomization.yaml", "]", ", missing.yaml]")
+	facts := r.check("main")
+	assert.False(t, facts.OK)
+	assert.Contains(t, text(facts), "missing.yaml")
+	assert.NotContains(t, text(facts), "deleted")
+}
