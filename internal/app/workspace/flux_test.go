@@ -227,6 +227,8 @@ func TestAFluxInstanceIsAStart(t *testing.T) {
 		r.write(fixture.Files{"apps/flux.yaml": instance})
 		assertLines(t, r.check(""), "ok    [live] b/lantern.yaml (lantern): 1 object")
 	}
+	r.write(fixture.Files{"apps/flux.yaml": fixture.Deployment("other"), "values.yaml": "instance:\n  " + sync})
+	assertLines(t, r.check(""), "ok    [live] b/lantern.yaml (lantern): 1 object")
 }
 
 func TestWhatOnlyTheClusterCanTellAChartIsPartlyChecked(t *testing.T) {

@@ -148,7 +148,7 @@ func scan(entry tree.Entry) (s scanned) {
 	}
 	isDefaultFile := path.Base(entry.Name) == DefaultFile
 	if !isDefaultFile && !mentions(entry, v1alpha1.Group+"/v", sourcev1.GroupVersion.Group+"/", kustomizev1.GroupVersion.Group+"/v", generatorGroup+"/v", argoCDGroup+"/v",
-		fluxOperatorGroup+"/v", fluxInstanceChart) {
+		fluxOperatorGroup+"/v", fluxInstanceChart, "sync:") {
 		return s
 	}
 	usage := limit.NewUsage()
@@ -160,7 +160,7 @@ func scan(entry tree.Entry) (s scanned) {
 		return s
 	}
 	documents := flattened(trees)
-	s.objects = objectsOf(documents)
+	s.objects = append(objectsOf(documents), releasesOfValues(documents)...)
 	sources := slices.DeleteFunc(slices.Clone(s.objects), func(object *manifest.Object) bool { return object.Group != sourcev1.GroupVersion.Group })
 	for _, document := range documents {
 		if object := manifest.Describe(document.Root); object.Group == v1alpha1.Group || isDefaultFile && object.Kind == v1alpha1.Kind {

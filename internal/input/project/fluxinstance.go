@@ -17,6 +17,18 @@ const (
 	fluxInstanceChart = "flux-instance"
 )
 
+// releasesOfValues returns a stand-in for the release of each document that has the values of the FluxInstance's chart, as
+// the file of a configMapGenerator does.
+func releasesOfValues(documents []node.Parsed) (releases []*manifest.Object) {
+	for _, document := range documents {
+		if !document.Root.Get("instance", "sync").Absent() {
+			standIn := manifest.Describe(node.StringMap(map[string]string{"kind": "HelmRelease"}).With("spec", node.NewMap().With("values", document.Root)))
+			standIn.Start, releases = document.Start, append(releases, standIn)
+		}
+	}
+	return releases
+}
+
 // addFluxInstance adds the GitRepository and the Kustomization that the Flux Operator makes of a FluxInstance's sync.
 // They take the place of those that flux bootstrap commits.
 func (x *Index) addFluxInstance(object *manifest.Object) {
