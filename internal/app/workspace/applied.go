@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -84,7 +85,10 @@ func (a *applied) remote() string {
 // destination names the kubeConfig through which a Kustomization applies its objects.
 func (k *kustomization) destination() string {
 	config := k.spec().Get("kubeConfig")
-	return cmp.Or(config.Get("secretRef", "name").Value(), config.Get("configMapRef", "name").Value(), k.remote())
+	if name := cmp.Or(config.Get("secretRef", "name").Value(), config.Get("configMapRef", "name").Value()); name != "" {
+		return path.Join(k.Namespace, name)
+	}
+	return k.remote()
 }
 
 func (a *applied) isSameObject(other *applied) bool {

@@ -395,3 +395,12 @@ func TestABuildThatFailsAboveTheFluxInstanceFails(t *testing.T) {
 	assert.Contains(t, text(facts), "missing.yaml")
 	assert.NotContains(t, text(facts), "deleted")
 }
+
+func TestKubeConfigsOfOneNameInTwoNamespacesAreTwoClusters(t *testing.T) {
+	spoke := func(namespace, count string) string {
+		own := fixture.Stream(ownSource, applied("a", replicas(count)), consumer("a", "  kubeConfig: {secretRef: {name: spoke}}\n"))
+		return strings.ReplaceAll(own, "namespace: flux-system", "namespace: "+namespace)
+	}
+	facts := newRepository(t, bootstrap("hub"), fixture.Files{"clusters/hub/east.yaml": spoke("east", "2"), "clusters/hub/west.yaml": spoke("west", "3")}).check("")
+	assert.True(t, facts.OK, text(facts))
+}
