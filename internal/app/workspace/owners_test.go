@@ -189,9 +189,9 @@ func TestAKustomizationThatChangesItsParentMayBeDeleted(t *testing.T) {
 	}
 }
 
-func TestABareOnIsTextToFlux(t *testing.T) {
+func TestWhatFluxQuotesIsNoWrongType(t *testing.T) {
 	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", "")})
-	r.write(fixture.Files{"upstream/b.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, data: {a: on}}"})
+	r.write(fixture.Files{"upstream/b.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: b, annotations: {port: 80}}, data: {a: on}}"})
 	assert.True(t, r.check("main").OK)
 
 	r.replace("upstream/b.yaml", "a: on", "a: true")

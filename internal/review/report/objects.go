@@ -7,6 +7,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/patchset-dev/patchset/internal/engine/change"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
@@ -148,12 +149,18 @@ func (c *comparison) addInvalidValues(object privilege.Workload) {
 		faults = append(faults, update.NewExcessRequests(object.ID, object.Before, object.After)...)
 	}
 	for _, fault := range faults {
-		// Flux reads yes and off as text, and quotes them.
-		if value := fault.Path.Find(object.After.Value); c.other.AppliedBy != render.ArgoCD && value.Is(node.Bool) && !strings.EqualFold(value.Text, value.Value()) {
+		if c.other.AppliedBy != render.ArgoCD && isQuotedByKustomize(fault.Path, object.After.Value) {
 			continue
 		}
 		c.Refusals = append(c.Refusals, Refusal{Object: object.ID, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
 	}
+}
+
+// isQuotedByKustomize is true for a yes or off, and for one of the object's own annotations. Flux applies those as text.
+func isQuotedByKustomize(path change.Path, root *node.Node) bool {
+	value := path.Find(root)
+	isAnnotation := len(path) == 3 && path[0].Name == "metadata" && path[1].Name == "annotations"
+	return isAnnotation && value.IsScalar() || value.Is(node.Bool) && !strings.EqualFold(value.Text, value.Value())
 }
 
 // isNeverUpdated reports whether the program that applies an object replaces it or leaves it alone. Each reads only its own annotations.
