@@ -185,6 +185,8 @@ func TestValuesThatMoveIntoASecretAreNoDanger(t *testing.T) {
 		{unread, stated, "part "},
 		{stated + ", " + unread, unread, "FAIL "},
 		{stated, stated + ", " + unread, "ok "},
+		{stated, "values: {class: other}, " + unread, "FAIL "},
+		{stated, "releaseName: other, " + unread, "FAIL "},
 	} {
 		r := releaseWithAClaim(t)
 		r.replace("upstream/release.yaml", "interval: 1h", row.before)

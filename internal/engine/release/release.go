@@ -115,20 +115,6 @@ func (r *Release) CheckSource() error {
 	return nil
 }
 
-// UnreadableValues returns a fingerprint of the entries of valuesFrom that are not in the input, or are encrypted there.
-func (r *Release) UnreadableValues() string {
-	var all strings.Builder
-	for _, ref := range r.Spec.Get("valuesFrom").Elements() {
-		switch object := r.Input.Find(manifest.ID{Kind: ref.Get("kind").Value(), Namespace: r.Namespace, Name: ref.Get("name").Value()}); {
-		case object == nil:
-			all.WriteString(ref.Fingerprint())
-		case rootOf(object).Any((*node.Node).IsEncrypted):
-			all.WriteString(ref.Fingerprint() + object.Text())
-		}
-	}
-	return all.String()
-}
-
 // Strategy returns postRenderStrategy, or its default.
 func (r *Release) Strategy() string {
 	return cmp.Or(r.Spec.Get("postRenderStrategy").Value(), Combined)

@@ -37,12 +37,12 @@ func (c *comparison) isLostIfDropped(deployed render.Deployed) bool {
 // excuseUnreadableValues turns the dangers inside a release into a note, if its values may have moved into or out of a
 // Secret that the render cannot read. The chart's defaults then stand in for them on one side.
 func (c *comparison) excuseUnreadableValues() {
-	earlier := map[manifest.ID]string{}
+	earlier := map[manifest.ID]*release.Templated{}
 	for _, each := range c.current.TemplatedReleases() {
-		earlier[each.ID] = each.UnreadableValues()
+		earlier[each.ID] = each
 	}
 	for _, now := range c.other.TemplatedReleases() {
-		if before, wasThere := earlier[now.ID]; !wasThere || before == now.UnreadableValues() {
+		if before := earlier[now.ID]; before == nil || !now.MayHaveMovedValues(before.Release) || reinstallCause(before, now) != "" {
 			continue
 		}
 		var names []string
