@@ -62,18 +62,20 @@ func (c checker) judgeAsApplied(ctx context.Context, pair versions, checked *rep
 
 // compare returns the objects that the owner would prune, and adds the updates that would be refused to an upgrade.
 func (o owner) compare(before, latest *render.Result, upgrade *report.Upgrade) (pruned []report.ObjectUpgrade, err error) {
-	applies := map[manifest.ID]*manifest.Object{}
+	applied, applies := map[manifest.ID]*manifest.Object{}, map[manifest.ID]bool{}
+	for _, each := range o.before {
+		applied[each.id] = each.object
+	}
 	for _, each := range o.now {
-		applies[before.Identify(each.id)] = each.object
+		id := before.Identify(each.id)
+		applies[id] = true
+		if err := upgrade.CheckUpdate(latest, applied[id], each.object, o.replaces); err != nil {
+			return nil, err
+		}
 	}
 	for _, each := range o.before {
-		switch updated := applies[each.id]; {
-		case updated == nil && o.prunes(each.object):
+		if !applies[each.id] && o.prunes(each.object) {
 			pruned = append(pruned, report.ObjectUpgrade{ID: each.id, State: report.Removed, Destructive: latest.Guard.Protects(each.object)})
-		case updated != nil && !o.replaces:
-			if err := upgrade.CheckUpdate(latest, each.object, updated); err != nil {
-				return nil, err
-			}
 		}
 	}
 	return pruned, nil

@@ -197,3 +197,15 @@ func TestWhatFluxQuotesIsNoWrongType(t *testing.T) {
 	r.replace("upstream/b.yaml", "a: on", "a: true")
 	assert.False(t, r.check("main").OK)
 }
+
+func TestAKustomizationsPatchMayRaiseALimit(t *testing.T) {
+	const raise = "  patches: [{target: {kind: Pod}, patch: '- {op: add, path: /spec/containers/0/resources/limits/memory, value: 4Gi}'}]\n"
+	for request, isOK := range map[string]bool{"2Gi": true, "5Gi": false} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", raise))})
+		r.write(fixture.Files{
+			"upstream/pod.yaml": "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, resources: {requests: {memory: " + request + "}, limits: {memory: 1Gi}}}]}}",
+		})
+		facts := r.check("main")
+		assert.Equal(t, isOK, facts.OK, text(facts))
+	}
+}

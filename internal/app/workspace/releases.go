@@ -107,6 +107,7 @@ func (c checker) compareReleases(ctx context.Context, pair versions, o owner, ch
 	old, updated := release.NewInput(before), release.NewInput(now)
 	oldResult, newResult := resultOf(pair.before), resultOf(pair.now)
 	var changed []*manifest.Object
+	var names []string
 	for _, templated := range pair.before.render().TemplatedReleases() {
 		id := o.kustomization.renamed(templated.ID)
 		was, is := old.Find(id), updated.Find(id)
@@ -119,7 +120,7 @@ func (c checker) compareReleases(ctx context.Context, pair versions, o owner, ch
 			note := diag.Notef(o.kustomization.Start, "the objects of %s are not compared, since a value of it is known only to the cluster on one side", is)
 			checked.Unchecked = append(slices.Clip(checked.Unchecked), note.WithHint("to compare them, pass --set NAME=VALUE"))
 		default:
-			changed = append(changed, was)
+			changed, names = append(changed, was), append(names, templated.Name)
 		}
 	}
 	if len(changed) == 0 {
@@ -130,7 +131,7 @@ func (c checker) compareReleases(ctx context.Context, pair versions, o owner, ch
 		return nil
 	}
 	inside, err := report.SinceAdoption(first.Result.Result, second.Result.Result, c.Since)
-	checked.Upgrade.AddDangersInReleases(inside)
+	checked.Upgrade.AddDangersInReleases(inside, names)
 	takeNotes(checked, inside)
 	return err
 }

@@ -10,14 +10,20 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/render"
 )
 
-// CheckUpdate adds the refusals of an object that changes after the render, as by a Kustomization's patches or postBuild.
-// The result has the schemas and the guard.
-func (u *Upgrade) CheckUpdate(result *render.Result, before, after *manifest.Object) error {
+// CheckUpdate adds the refusals of an object as it is after the render, as by a Kustomization's patches or postBuild. Those
+// may also mend an invalid value. The result has the schemas and the guard. before is nil for a new object.
+func (u *Upgrade) CheckUpdate(result *render.Result, before, after *manifest.Object, isReplaced bool) error {
+	u.Refusals = slices.DeleteFunc(u.Refusals, func(each Refusal) bool {
+		return each.Invalid && each.release == "" && isNamesake(each.Object, after.ID)
+	})
 	if sameText(before, after) {
 		return nil
 	}
 	c := comparison{Upgrade: &Upgrade{}, current: result, other: result}
 	_, err := c.checkUpdate(pair{id: after.ID, before: before, after: after})
+	if isReplaced {
+		c.ExcuseUpdates()
+	}
 	for _, refusal := range c.Refusals {
 		u.addRefusal(refusal)
 	}
@@ -33,10 +39,12 @@ func (u *Upgrade) addRefusal(refusal Refusal) {
 	}
 }
 
-// AddDangersInReleases adds what another comparison finds that Helm would delete, or fail to update.
-func (u *Upgrade) AddDangersInReleases(other *Upgrade) {
+// AddDangersInReleases adds what another comparison finds that Helm would delete, or fail to update. Its refusals take
+// the place of those in the named releases.
+func (u *Upgrade) AddDangersInReleases(other *Upgrade, names []string) {
+	u.Refusals = slices.DeleteFunc(u.Refusals, func(each Refusal) bool { return slices.Contains(names, each.release) })
 	for _, refusal := range other.Refusals {
-		if refusal.byHelm {
+		if refusal.release != "" {
 			u.addRefusal(refusal)
 		}
 	}

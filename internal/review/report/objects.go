@@ -131,7 +131,7 @@ func (c *comparison) checkUpdate(p pair) (immutable []string, err error) {
 			immutable = append(immutable, refusal.Immutable)
 		}
 		if !isExcused {
-			c.Refusals = append(c.Refusals, Refusal{Object: p.id, Path: refusal.Path, Message: refusal.Message, byHelm: c.releases[p.id] != nil})
+			c.Refusals = append(c.Refusals, Refusal{Object: p.id, Path: refusal.Path, Message: refusal.Message, release: c.releaseName(p.id)})
 		}
 	}
 	return immutable, nil
@@ -152,7 +152,8 @@ func (c *comparison) addInvalidValues(object privilege.Workload) {
 		if c.other.AppliedBy != render.ArgoCD && isQuotedByKustomize(fault.Path, object.After.Value) {
 			continue
 		}
-		c.Refusals = append(c.Refusals, Refusal{Object: object.ID, Invalid: true, Path: fault.Path, Message: hideSecretsOf(c.current, c.other)(fault.Message)})
+		message := hideSecretsOf(c.current, c.other)(fault.Message)
+		c.Refusals = append(c.Refusals, Refusal{Object: object.ID, Invalid: true, Path: fault.Path, Message: message, release: c.releaseName(object.ID)})
 	}
 }
 

@@ -24,15 +24,15 @@ type Refusal struct {
 	Message string      `json:"message"`
 	Hint    string      `json:"hint,omitempty"`
 
-	// byHelm is true for an object of a HelmRelease, which neither Flux's force nor Argo CD's replaces.
-	byHelm bool
+	// release names the HelmRelease that has the object, if one does. Neither Flux's force nor Argo CD's replaces it then.
+	release string
 }
 
 // IsSolvedByReplacing reports whether the object would be accepted if it were deleted and created again.
 func (r Refusal) IsSolvedByReplacing() bool { return r.CRD == "" && !r.Invalid }
 
 // IsSolvedByForce reports whether Flux or Argo CD can be told to do that.
-func (r Refusal) IsSolvedByForce() bool { return r.IsSolvedByReplacing() && !r.byHelm }
+func (r Refusal) IsSolvedByForce() bool { return r.IsSolvedByReplacing() && r.release == "" }
 
 type groupKind struct{ group, kind string }
 

@@ -30,6 +30,13 @@ func (c *comparison) addReleases() {
 	}
 }
 
+func (c *comparison) releaseName(id manifest.ID) string {
+	if of := c.releases[id]; of != nil {
+		return of.Name
+	}
+	return ""
+}
+
 func (c *comparison) isLostIfDropped(deployed render.Deployed) bool {
 	return !deployed.IsNeverDeleted && c.other.Guard.Protects(deployed.Object) && !removal.HelmKeeps(deployed.Object) && !release.IsHook(deployed.Object)
 }
