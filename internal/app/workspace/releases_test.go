@@ -249,3 +249,19 @@ func TestAValueMayNotPutARequestAboveItsLimit(t *testing.T) {
 	r.replace("upstream/release.yaml", "values:", "valuesFrom: [{kind: Secret, name: elsewhere}], values:")
 	assert.NotContains(t, text(r.check("HEAD")), "would be refused")
 }
+
+func TestAReinstallIsJudgedAsTheReleaseIsApplied(t *testing.T) {
+	r := releaseWithAClaim(t)
+	r.replace("upstream/release.yaml", "interval: 1h", "releaseName: '${APP}'")
+	r.Commit(fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "  postBuild: {substitute: {APP: one}}\n"))})
+	r.replace("clusters/a/a.yaml", "APP: one", "APP: two")
+	assert.Contains(t, text(r.check("HEAD")), "DANGER: HelmRelease/lamps")
+
+	r.replace("upstream/release.yaml", "'${APP}'", "one")
+	r.Commit(nil)
+	r.replace("upstream/release.yaml", "releaseName: one", "interval: 1h")
+	r.replace("clusters/a/a.yaml", "  postBuild:", "  patches: [{target: {kind: HelmRelease}, patch: '- {op: add, path: /spec/releaseName, value: one}'}]\n  postBuild:")
+	facts := r.check("HEAD")
+	assert.True(t, facts.OK, text(facts))
+	assert.NotContains(t, text(facts), "uninstalls")
+}

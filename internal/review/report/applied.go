@@ -16,6 +16,7 @@ func (u *Upgrade) CheckUpdate(result *render.Result, before, after *manifest.Obj
 	u.Refusals = slices.DeleteFunc(u.Refusals, func(each Refusal) bool {
 		return each.Invalid && each.release == "" && isNamesake(each.Object, after.ID)
 	})
+	u.checkReinstall(result.Guard, before, after)
 	if sameText(before, after) {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
@@ -113,27 +114,41 @@ func (c *comparison) addReinstalls() {
 	}
 }
 
-// addUnopenedReinstalls counts a HelmRelease as removed if it is uninstalled, and its objects are not known on both sides.
+// addUnopenedReinstalls is addReinstalls for the releases whose objects are not known on both sides.
 func (c *comparison) addUnopenedReinstalls(pairs []pair) {
-	opened := map[manifest.ID]int{}
+	c.opened = map[string]int{}
 	for _, each := range slices.Concat(c.current.TemplatedReleases(), c.other.TemplatedReleases()) {
-		opened[each.ID]++
+		c.opened[each.Name]++
 	}
 	for _, p := range pairs {
-		if !release.IsHelmRelease(p.id) || p.before == nil || p.after == nil || opened[p.id] == 2 {
-			continue
-		}
-		if cause := release.ReinstallCause(p.before, p.after); cause != "" {
-			c.warnOfReinstall(p.after, cause)
-			c.Objects = append(c.Objects, ObjectUpgrade{ID: p.id, Release: p.id.String(), State: Removed, Destructive: c.other.Guard.Protects(p.after)})
-		}
+		c.checkReinstall(c.other.Guard, p.before, p.after)
 	}
 }
 
-func (c *comparison) warnOfReinstall(helmRelease *manifest.Object, cause string) {
-	warning := diag.Warnf(helmRelease.Start, "its %s changes, so helm-controller uninstalls the release and installs it anew", cause)
-	warning.Object = helmRelease.String()
-	c.Diagnostics = append(c.Diagnostics, warning)
+// checkReinstall counts such a release as removed if it is uninstalled. That takes the place of an earlier finding about it.
+func (u *Upgrade) checkReinstall(guard removal.Guard, before, after *manifest.Object) {
+	if before == nil || after == nil || !release.IsHelmRelease(after.ID) || u.opened[after.Name] > 1 {
+		return
+	}
+	u.Objects = slices.DeleteFunc(u.Objects, func(each ObjectUpgrade) bool {
+		if !isNamesake(each.ID, after.ID) || each.Release != each.ID.String() || each.Namespace != "" && each.Namespace != after.Namespace {
+			return false
+		}
+		u.Diagnostics = slices.DeleteFunc(u.Diagnostics, func(d diag.Diagnostic) bool { return d.Object == each.Release && errors.Is(d, errReinstalled) })
+		return true
+	})
+	if cause := release.ReinstallCause(before, after); cause != "" {
+		u.warnOfReinstall(after, cause)
+		u.Objects = append(u.Objects, ObjectUpgrade{ID: after.ID, Release: after.ID.String(), State: Removed, Destructive: guard.Protects(after)})
+	}
+}
+
+var errReinstalled = errors.New("helm-controller uninstalls the release and installs it anew")
+
+func (u *Upgrade) warnOfReinstall(helmRelease *manifest.Object, cause string) {
+	warning := diag.Errorf(helmRelease.Start, "its %s changes, so %w", cause, errReinstalled)
+	warning.Object, warning.Severity = helmRelease.String(), diag.Warning
+	u.Diagnostics = append(u.Diagnostics, warning)
 }
 
 // reinstallCause is empty unless both are versions of one release, and helm-controller uninstalls the first.

@@ -35,6 +35,8 @@ type Upgrade struct {
 
 	// failed is true if the other version does not render, or if removals would block it.
 	failed bool
+	// opened counts, by name, the renders that have looked inside a HelmRelease.
+	opened map[string]int
 }
 
 // Fate is what became of a PatchSet since a commit.
