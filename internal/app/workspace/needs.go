@@ -12,7 +12,6 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/limit"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/release"
-	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/source"
 )
@@ -107,7 +106,7 @@ func (c *cluster) hasUnbuilt() bool {
 
 // prunes reports whether the Kustomization that applied an object at the commit is known to delete it now.
 func (c *cluster) prunes(ctx context.Context, old *applied) bool {
-	if !removal.IsPrunable(old.Object) {
+	if !old.by.mayPrune(old.Object) {
 		return false
 	}
 	k := c.versionOf(old.by)

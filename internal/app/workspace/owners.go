@@ -8,6 +8,7 @@ import (
 
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/removal"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/review/report"
@@ -123,7 +124,7 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 		} else if !now.mayStillApply(old.applied) {
 			o.isDeleted, o.now = true, []delivery{}
 		}
-		o.prunes = func(object *manifest.Object) bool { return prunes && removal.IsPrunable(object) }
+		o.prunes = func(object *manifest.Object) bool { return prunes && old.mayPrune(object) }
 		owners = append(owners, o)
 	}
 	return owners
@@ -131,7 +132,7 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 
 // formerParent returns the Kustomization that deletes one of the commit, or one above it, although another applies that now.
 func (c *cluster) formerParent(ctx context.Context, old *kustomization) *kustomization {
-	for ; old.by != nil && old.deletesItsObjects() && removal.IsPrunable(old.Object); old = old.by {
+	for ; old.by != nil && old.deletesItsObjects() && old.by.mayPrune(old.Object); old = old.by {
 		k := c.versionOf(old)
 		if k != nil && k.by != nil && !k.by.isSameObject(old.by.applied) && c.prunes(ctx, old.applied) {
 			return old.by
@@ -149,8 +150,16 @@ func (c checker) isRetired(old *cluster) bool {
 
 func (k *kustomization) prunes() bool { return k.spec().Get("prune").Value() != "false" }
 
+// mayPrune is false if an object that the Kustomization applies is marked to stay, by itself or by commonMetadata.
+func (k *kustomization) mayPrune(object *manifest.Object) bool {
+	return removal.IsPrunable(object) && removal.IsPrunable(manifest.Describe(node.NewMap().With("metadata", k.spec().Get("commonMetadata"))))
+}
+
 // deletesItsObjects reports whether Flux deletes what a Kustomization applied along with it.
 func (k *kustomization) deletesItsObjects() bool {
+	if k.spec().Get("suspend").IsTrue() {
+		return false
+	}
 	if policy := k.spec().Get("deletionPolicy").Value(); policy != "" && policy != "MirrorPrune" {
 		return policy != "Orphan"
 	}

@@ -58,6 +58,12 @@ func TestWhatIsNotPrunedIsNoDanger(t *testing.T) {
 	require.NoError(t, os.Remove("clusters/a/a.yaml"))
 	assertLines(t, r.check("main"), "ok    [clusters/a] clusters/a/a.yaml (a): deleted, with 2 objects")
 
+	for _, setting := range []string{"suspend: true", "commonMetadata: {annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}}"} {
+		r = newRepository(t, bootstrap("a"), files("true\n  "+setting))
+		require.NoError(t, os.Remove("clusters/a/a.yaml"))
+		assert.True(t, r.check("main").OK, setting)
+	}
+
 	r = newRepository(t, bootstrap("a"), files("true"))
 	r.Git("mv", "clusters/a", "clusters/b")
 	r.replace("clusters/b/flux-system/gotk-sync.yaml", "clusters/a", "clusters/b")
