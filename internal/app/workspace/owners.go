@@ -134,11 +134,20 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 func (c *cluster) formerParent(ctx context.Context, old *kustomization) *kustomization {
 	for ; old.by != nil && old.deletesItsObjects() && old.by.mayPrune(old.Object); old = old.by {
 		k := c.versionOf(old)
-		if k != nil && k.by != nil && !k.by.isSameObject(old.by.applied) && c.prunes(ctx, old.applied) {
+		if k != nil && k.by != nil && !k.by.isSameObject(old.by.applied) && !c.actsAfter(old.by, k.by) && c.prunes(ctx, old.applied) {
 			return old.by
 		}
 	}
 	return nil
+}
+
+// actsAfter reports whether a Kustomization of the commit can prune only once another has applied the change: it now
+// depends on that one, or is deleted by it.
+func (c *cluster) actsAfter(old, first *kustomization) bool {
+	if k := c.versionOf(old); k != nil {
+		return k.spec().Get("dependsOn").ItemWith("name", first.Name) != nil && sourceKeyOf(k.Object) == sourceKeyOf(first.Object)
+	}
+	return old.isBehind(first.Namespace, first.Name)
 }
 
 // isRetired reports whether a bootstrapped cluster's directory is gone, and no new one may have taken its place. Flux

@@ -215,3 +215,22 @@ func TestAKustomizationsPatchMayRaiseALimit(t *testing.T) {
 		assert.Equal(t, isOK, facts.OK, text(facts))
 	}
 }
+
+func TestAHandoverInASureOrderIsNoDanger(t *testing.T) {
+	fleet := func() *repository {
+		return newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/old.yaml": kustomization("old", "./old", ""), "clusters/a/new.yaml": kustomization("new", "./new", ""), "upstream/namespace.yaml": namespace,
+			"old/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "")), "old/b.yaml": fixture.Deployment("b"), "new/c.yaml": fixture.Deployment("c"),
+		})
+	}
+	r := fleet()
+	r.Git("mv", "old/a.yaml", "new")
+	assert.False(t, r.check("main").OK)
+	r.write(fixture.Files{"clusters/a/old.yaml": kustomization("old", "./old", "  dependsOn: [{name: new}]\n")})
+	assert.True(t, r.check("main").OK)
+
+	r = fleet()
+	r.Git("mv", "old/a.yaml", "clusters/a")
+	r.Git("rm", "clusters/a/old.yaml")
+	assert.True(t, r.check("main").OK)
+}
