@@ -102,6 +102,10 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 	if i < 0 && pair.before.applied != nil && c.isRetired(c.before.clusterOf(pair.before)) {
 		return []owner{{now: []delivery{}}} // its objects stay
 	}
+	// What the cluster loses of a result that only other PatchSets read shows in theirs.
+	if pair.before.applied != nil && len(pair.before.consumptions()) == 0 && c.before.clusterOf(pair.before).isRead(pair.before) {
+		return []owner{{now: []delivery{}}}
+	}
 	if i < 0 || pair.before.cluster == "" {
 		return nil
 	}

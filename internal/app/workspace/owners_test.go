@@ -234,3 +234,16 @@ func TestAHandoverInASureOrderIsNoDanger(t *testing.T) {
 	r.Git("rm", "clusters/a/old.yaml")
 	assert.True(t, r.check("main").OK)
 }
+
+func TestTheFirstOfAChainMayGoIfTheSecondReadsItsFiles(t *testing.T) {
+	second := strings.NewReplacer(fromOwn, artifactOf("a"), "path: upstream", "path: .").Replace(applied("b", ""))
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/a.yaml": applied("a", ""), "clusters/a/b.yaml": fixture.Stream(second, consumer("b", "")), "upstream/namespace.yaml": namespace,
+	})
+	r.Git("rm", "clusters/a/a.yaml")
+	assert.False(t, r.check("main").OK)
+
+	r.write(fixture.Files{"clusters/a/b.yaml": fixture.Stream(applied("b", ""), consumer("b", ""))})
+	facts := r.check("main")
+	assert.True(t, facts.OK, text(facts))
+}
