@@ -100,7 +100,8 @@ func (c *cluster) startsFrom(key source.Key) bool {
 // hasUnbuilt reports whether the cluster may have objects that are not known here.
 func (c *cluster) hasUnbuilt() bool {
 	return slices.ContainsFunc(c.kustomizations, func(k *kustomization) bool {
-		return k.built == nil && sourceKeyOf(k.Object).Kind != sourcev1.ExternalArtifactKind
+		hasResourceSet := slices.ContainsFunc(k.built, func(id manifest.ID) bool { return id.Kind == "ResourceSet" }) // the Flux Operator makes objects of it
+		return hasResourceSet || k.built == nil && sourceKeyOf(k.Object).Kind != sourcev1.ExternalArtifactKind
 	})
 }
 

@@ -41,6 +41,10 @@ func TestASourceThatNothingAppliesGetsAWarning(t *testing.T) {
 	})
 	assert.Contains(t, text(r.check("")), "add unused.yaml to what a Kustomization applies")
 
+	r.write(fixture.Files{"clusters/a/set.yaml": "{apiVersion: fluxcd.controlplane.io/v1, kind: ResourceSet, metadata: {name: a}}"})
+	assert.NotContains(t, text(r.check("")), "warning")
+
+	r.Git("clean", "--force", "clusters/a/set.yaml")
 	r.Git("mv", "unused.yaml", "clusters/a/source.yaml")
 	assert.NotContains(t, text(r.check("")), "warning")
 }
