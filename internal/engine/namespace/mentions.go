@@ -61,6 +61,9 @@ func holdsNamespace(text workload.Text) bool {
 	switch {
 	case field == "value" && conditionOnNamespace.MatchString(owner.Get("key").Value()):
 		return true
+	case field == "regex":
+		labels := owner.Get("sourceLabels").Strings()
+		return len(labels) == 1 && isNamespaceLabel(labels[0])
 	case field == "names", field == "name" && text.Owner.Field != "metadata":
 		return text.Owner.Field == "namespaces" || owner.Get("kind").Value() == "Namespace" || slices.Equal(owner.Get("kinds").Strings(), []string{"Namespace"})
 	case !text.IsItem():

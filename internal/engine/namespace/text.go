@@ -11,6 +11,8 @@ const (
 	key = `(?:namespaces?|metadata\.name|[-_]ns)` + quotes + `(?:,[^{}\[]*values` + quotes + `)?[ \t]*(?:[=!]~|[=!]?=|:| in )`
 	// earlierItems is the start of a list, on one line or in YAML's block style.
 	earlierItems = `(?:[ \t\[(]*(?:` + quotes + `[\w*-]+` + quotes + `[,|] ?)*|(?:\s+names:)?(?:\s+- \S+)*\s+- )`
+	// pairedKey is a key whose namespace is in the next field, as in a Prometheus relabel rule or an XML property.
+	pairedKey = `namespace[\]"'\s,]+(?:(?:action|separator): \S+\s+)*(?:regex|value)` + quotes + ` ?[:=] *`
 	// command is a command line up to a namespace. Other programs give -n other meanings.
 	command = `(?:\b(?:kubectl|helm|flux|oc)\b(?:[^\n|;&]|\\\n)*\s-n|-namespace|` +
 		`\b(?:annotate|create|delete|describe|get|label|patch) (?:-\S+ )*(?:ns|namespace))[ \t=/]+`
@@ -18,7 +20,7 @@ const (
 
 var (
 	// inText matches what comes before a namespace in a query, a policy, a script, a configuration file or a path of the API.
-	inText      = regexp.MustCompile(`(?i)(?:(?:` + key + earlierItems + `|` + command + `)` + quotes + `|system:serviceaccounts?:|/namespaces/)$`)
+	inText      = regexp.MustCompile(`(?i)(?:(?:` + key + earlierItems + `|` + pairedKey + `|` + command + `)` + quotes + `|system:serviceaccounts?:|/namespaces/)$`)
 	commandLine = regexp.MustCompile(command + `$`)
 	// resourceFilter matches the start of Kyverno's [KIND,NAMESPACE,NAME].
 	resourceFilter = regexp.MustCompile(`\[[A-Z*][\w*?/]*,$`)

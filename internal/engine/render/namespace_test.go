@@ -144,6 +144,9 @@ func TestNamespaceMoves(t *testing.T) {
 		"scripts": moving("", namespace, settings(`a: 'kubectl -n old get pods', b: "helm list \\\n  -n 'old'", c: 'kubectl delete ns/old', d: 'pod_ns=old'`)).saying("in 4 places"),
 		"lists and paths in text": moving("", namespace, settings(`a: "request.namespace in ['a', 'old']", b: 'up{namespace=~"a|old"}', c: "namespaces:\n  names:\n  - a\n  - old", `+
 			`d: /api/v1/namespaces/old/pods, e: '[Event,*,*] [Pod/*,old,*]', f: '{"key":"kubernetes.io/metadata.name","operator":"NotIn","values":["a","old"]}'`)).saying("in 6 places"),
+		"relabel rules": moving("", namespace, custom("a: {sourceLabels: [__meta_kubernetes_namespace], regex: NS}, b: {sourceLabels: [job], regex: old}")),
+		"a key and its value in text": moving("", namespace, settings(`a: "- source_labels: [__meta_kubernetes_namespace]\n  action: keep\n  regex: old", `+
+			`b: '<property name="namespace" value="old"/>', c: '{"key": "namespace", "value": "old"}', d: "- source_labels: [job]\n  regex: old"`)).saying("in 3 places"),
 		"a comment in text": moving("", namespace, settings(`a: "a: 1\n  # namespace: old", b: "# see below\nnamespace: old"`)).saying("in 1 place", "data.b"),
 		"text that names something else": moving("", namespace, settings(`a: 'kubectl get pods | grep -n old', b: 'echo -n old', c: 'up{namespace="a",old="b",job="old"}', `+
 			`d: "namespaces:\n- a\njobs:\n- old", e: '[ClusterRole,*,old]', f: 'kubectl -n a get pod old', g: 'sum by (namespace,old)'`)),
