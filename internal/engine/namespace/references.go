@@ -79,10 +79,9 @@ func (e *editing) callsMovingService() bool {
 func (e *editing) rewriteNamespacedName(text workload.Text) (rewritten string, isReference bool) {
 	setting := text.Setting()
 	name, hasPrefix := strings.CutPrefix(setting.Value, e.From+"/")
-	key := strings.ToLower(setting.Name)
 	isAnnotation := !text.IsItem() && strings.HasSuffix(strings.ToLower(text.Owner.Field), "annotations")
 	isGateway := e.object.Group == istioNetworking && text.Field == "gateways"
-	if !hasPrefix || !isAnnotation && !isGateway && !e.isFlagOrVariable(text) || strings.Contains(key, "image") || strings.Contains(key, "repo") {
+	if !hasPrefix || !isAnnotation && !isGateway && !e.isFlagOrVariable(text) || imageSetting.MatchString(setting.Name) {
 		return "", false
 	}
 	if e.movingNames[name] {

@@ -22,6 +22,10 @@ var (
 	// inText matches what comes before a namespace in a query, a policy, a script, a configuration file or a path of the API.
 	inText      = regexp.MustCompile(`(?i)(?:(?:` + key + earlierItems + `|` + pairedKey + `|` + command + `)` + quotes + `|system:serviceaccounts?:|/namespaces/)$`)
 	commandLine = regexp.MustCompile(command + `$`)
+	// objectName matches the rest of FROM/NAME, and settingStart a key or flag up to its value.
+	objectName   = regexp.MustCompile(`^/([a-z0-9.-]+)(?:$|[\s"',;\\])`)
+	settingStart = regexp.MustCompile(`([\w-]+)` + quotes + `[=:] ?` + quotes + `$`)
+	imageSetting = regexp.MustCompile(`(?i)image|repo`)
 	// resourceFilter matches the start of Kyverno's [KIND,NAMESPACE,NAME].
 	resourceFilter = regexp.MustCompile(`\[[A-Z*][\w*?/]*,$`)
 )
@@ -42,10 +46,16 @@ func (e *editing) isMentionedInText(text string) bool {
 		case before == "" || isNameByte(before[len(before)-1]) || before[len(before)-1] == '.':
 		case strings.HasSuffix(before, "/ns/") && strings.HasPrefix(after, "/*"),
 			strings.HasPrefix(after, ",") && resourceFilter.MatchString(before),
-			inText.MatchString(before):
+			e.namesMovingObject(before, after), inText.MatchString(before):
 			return true
 		}
 	}
+}
+
+// namesMovingObject reports whether a namespace between the given texts starts a setting's FROM/NAME, of an object that moves.
+func (e *editing) namesMovingObject(before, after string) bool {
+	name, setting := objectName.FindStringSubmatch(after), settingStart.FindStringSubmatch(before)
+	return name != nil && e.movingNames[name[1]] && setting != nil && !imageSetting.MatchString(setting[1])
 }
 
 // isComment reports whether a text ends within a line that is a comment.

@@ -147,6 +147,8 @@ func TestNamespaceMoves(t *testing.T) {
 		"relabel rules": moving("", namespace, custom("a: {sourceLabels: [__meta_kubernetes_namespace], regex: NS}, b: {sourceLabels: [job], regex: old}")),
 		"a key and its value in text": moving("", namespace, settings(`a: "- source_labels: [__meta_kubernetes_namespace]\n  action: keep\n  regex: old", `+
 			`b: '<property name="namespace" value="old"/>', c: '{"key": "namespace", "value": "old"}', d: "- source_labels: [job]\n  regex: old"`)).saying("in 3 places"),
+		"an object by name in text": moving("", hook, settings(`a: 'run --backend=old/hook -v', b: "service: \"old/hook\"\n", c: 'run config-map:old/hook', `+
+			`d: "repository: old/hook\n", e: 'run --a=old/hook:1 --b=old/other'`)).saying("in 3 places"),
 		"a comment in text": moving("", namespace, settings(`a: "a: 1\n  # namespace: old", b: "# see below\nnamespace: old"`)).saying("in 1 place", "data.b"),
 		"text that names something else": moving("", namespace, settings(`a: 'kubectl get pods | grep -n old', b: 'echo -n old', c: 'up{namespace="a",old="b",job="old"}', `+
 			`d: "namespaces:\n- a\njobs:\n- old", e: '[ClusterRole,*,old]', f: 'kubectl -n a get pod old', g: 'sum by (namespace,old)'`)),
