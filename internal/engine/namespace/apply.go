@@ -143,17 +143,22 @@ func (e *editing) rewrite(text workload.Text) string {
 		}
 		return value
 	}
-	if rewritten, isMention := e.rewriteMention(text); isMention {
-		if e.Mentions == v1alpha1.PolicyRewrite {
-			return rewritten
+	rewritten, isMention := e.rewriteMention(text)
+	if !isMention {
+		var isReference bool
+		if rewritten, isReference = e.rewriteNamespacedName(text); !isReference {
+			return e.rewriteInside(text, value)
 		}
-		e.leave(text, Mention, "")
-		return value
 	}
-	if rewritten, isReference := e.rewriteNamespacedName(text); isReference {
+	switch {
+	case otherSystem.MatchString(text.Setting().Name):
+		e.leave(text, InText, "")
+	case isMention && e.Mentions != v1alpha1.PolicyRewrite:
+		e.leave(text, Mention, "")
+	default:
 		return rewritten
 	}
-	return e.rewriteInside(text, value)
+	return value
 }
 
 // rewriteInside updates the references that may stand anywhere in a longer text.

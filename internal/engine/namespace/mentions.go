@@ -14,6 +14,9 @@ const nameLabel = "kubernetes.io/metadata.name"
 // whose prefix says that another system's namespace is meant.
 var namespaceKey = regexp.MustCompile(`(?i)(?:(?:^|[^/])namespaces?|[-_]ns)$`)
 
+// otherSystem matches the settings whose namespace or path is usually Vault's, Temporal's or the like, even if it is spelled as this one.
+var otherSystem = regexp.MustCompile(`(?i)^-*(?:vault|consul|nomad|temporal|redis)[-_.]?namespace$|service\.namespace$|^vault\.hashicorp\.com/agent-|(?:s3|bucket|key)[-_]?prefix$`)
+
 // conditionOnNamespace matches the key of one of Kyverno's conditions, such as {{ request.namespace }}.
 var conditionOnNamespace = regexp.MustCompile(`^\{\{\s*[\w.]*[nN]amespace\s*(?:\|\||\}\}$)`)
 
