@@ -11,6 +11,7 @@ var (
 	port = regexp.MustCompile(`^:(?:\d|\$[({])`)
 	// urlStart matches a text that ends in a URL's scheme, its login if it has one, and the start of its host name.
 	urlStart    = regexp.MustCompile(`(\w*)://(?:[^\s/]*@)?(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
+	podOrdinal  = regexp.MustCompile(`-\d+$`)
 	domainStart = regexp.MustCompile(`(?:^|[\s"'=,\[])$`)
 	// serviceName matches a text that ends in the start of a host name: one label, or two for a StatefulSet's Pod.
 	serviceName = regexp.MustCompile(`(?:^|[^\w./-]|//)(?:[a-z0-9-]+-\d+\.)?[a-z0-9-]+$`)
@@ -76,9 +77,11 @@ func (e *editing) shortHostFollows(text workload.Text, service objectRef, before
 	isHost := hasPort || url != nil
 	// Without the Service it could also be a domain, as https://example.dev is, and so is never rewritten.
 	mayBeService := hasPort || url != nil && url[1] != "https"
+	// In db-0.db, the second part may be a Service that is named like the namespace.
+	isPodOfService := podOrdinal.MatchString(service.name) && (e.moves[objectRef{"Service", e.From, e.From}] || e.moves[objectRef{kind: "Service", name: e.From}])
 	if moves && !isHost {
 		e.leave(text, ShortHost, "")
-	} else if !inInput && mayBeService && serviceName.MatchString(tail(before)) {
+	} else if !inInput && mayBeService && !isPodOfService && serviceName.MatchString(tail(before)) {
 		e.leave(text, InText, "")
 	}
 	return moves && isHost

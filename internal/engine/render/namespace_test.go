@@ -151,6 +151,7 @@ func TestNamespaceMoves(t *testing.T) {
 			`d: "repository: old/hook\n", e: 'run --a=old/hook:1 --b=old/other'`)).saying("in 3 places"),
 		"the settings of other systems": moving("", namespace, hook, custom("env: [{name: VAULT_NAMESPACE, value: old}, {name: VAULT_K8S_NAMESPACE, value: NS}, {name: S3_PREFIX, value: old/hook}], "+
 			"annotations: {resource.opentelemetry.io/service.namespace: old, vault.hashicorp.com/agent-inject-secret-a: old/hook}")).saying("in 4 places"),
+		"a Pod of a Service that is named like its namespace": moving("", in("NS", "v1", "Service", "old", ""), settings("a: 'old-0.old:26257'")),
 		"a comment in text": moving("", namespace, settings(`a: "a: 1\n  # namespace: old", b: "# see below\nnamespace: old"`)).saying("in 1 place", "data.b"),
 		"text that names something else": moving("", namespace, settings(`a: 'kubectl get pods | grep -n old', b: 'echo -n old', c: 'up{namespace="a",old="b",job="old"}', `+
 			`d: "namespaces:\n- a\njobs:\n- old", e: '[ClusterRole,*,old]', f: 'kubectl -n a get pod old', g: 'sum by (namespace,old)'`)),
