@@ -66,12 +66,26 @@ func (f *fieldMerge) applyPendingFlags() {
 }
 
 var (
-	inits          = []string{"tini", "tini-static", "dumb-init"}
-	shells         = []string{"sh", "ash", "bash", "dash"}
-	readsArguments = regexp.MustCompile(`\$\{?[@*1-9]`)
+	inits    = []string{"tini", "tini-static", "dumb-init"}
+	shells   = []string{"sh", "ash", "bash", "dash"}
+	argument = regexp.MustCompile(`\$\{?[@*1-9]`)
+	// inert matches a script's quoted texts and comments, and function the definition of one, which has arguments of its own.
+	inert    = regexp.MustCompile(`\\.|"(?:[^"\\]|\\(?s:.))*"|'[^']*'|(?:^|\s)#.*`)
+	function = regexp.MustCompile(`(?ms)(?:\w *\(\)|\bfunction [\w-]+)\s*\{.*?(?:;|^)\s*\}`)
 	// passesZero matches "$0" "$@", by which a script takes $0 for its first argument.
 	passesZero = regexp.MustCompile(`\$\{?0\}?"? +"?\$\{?[@*]`)
 )
+
+// readsArguments reports whether a shell script uses the words after it.
+func readsArguments(script string) bool {
+	script = inert.ReplaceAllStringFunc(script, func(found string) string {
+		if found[0] == '"' {
+			return found
+		}
+		return " "
+	})
+	return argument.MatchString(function.ReplaceAllString(script, ""))
+}
 
 // arguments is the part of a command line in which its program looks for flags.
 type arguments struct {

@@ -83,7 +83,7 @@ func (m *Merger) applyFlags(base []word, flags []flagPatch) []word {
 		switch {
 		case len(flag.written) == 0:
 			m.searchedToDelete(flag.item, flag.name, exists, flag.list)
-		case in.script != nil && !readsArguments.MatchString(in.script.Value()) && (!exists || !m.IfAbsent):
+		case in.script != nil && !readsArguments(in.script.Value()) && (!exists || !m.IfAbsent):
 			m.fail(flag.list, "the container runs a shell script that reads no arguments, so %s would not reach its program", flag.name).
 				Hint = "replace the script with a JSON patch, or leave the container out with containers.excludeNames"
 		case !m.Object.IsSecret():
