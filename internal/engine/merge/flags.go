@@ -132,6 +132,7 @@ func (m *Merger) applyFlag(line []word, flag flagPatch) []word {
 	default:
 		flag.written = withSeparatorOf(first, flag.written)
 		m.record(asValue(here), asValue(flag.written), at)
+		m.noteLostSettings(slices.Concat(here, inArgs), flag, at)
 	}
 	switch {
 	case slices.EqualFunc(slices.Concat(here, inArgs), flag.written, node.Identical):

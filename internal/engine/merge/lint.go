@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -83,3 +84,28 @@ func (k *keyedMerge) lintName(item *node.Node, found bool, at site) {
 	}
 	k.searchedForPossibleTypo(name(item), name(item).Text, found, k.typoCandidates, at)
 }
+
+// noteLostSettings is for a flag that upstream repeats, or that takes KEY=VALUE, as Postgres's -c does. A patch that gives it one
+// value may be meant to add to upstream's.
+func (m *Merger) noteLostSettings(old []*node.Node, flag flagPatch, at site) {
+	settingsOf := func(words []*node.Node) (settings []string, hasKeys bool) {
+		for _, each := range words {
+			setting := each.Value()
+			if name, _, value := SplitFlag(setting); name == flag.name {
+				setting = value
+			}
+			if key, _, isPair := strings.Cut(setting, "="); setting != "" {
+				settings, hasKeys = append(settings, key), isPair && settingKey.MatchString(key)
+			}
+		}
+		return settings, hasKeys
+	}
+	had, hadKeys := settingsOf(old)
+	has, hasKeys := settingsOf(flag.written)
+	isKept := len(has) == 1 && slices.Contains(had, has[0])
+	if len(has) == 1 && (len(had) > 1 && !isKept || hadKeys && hasKeys && (len(had) > 1 || !isKept)) {
+		m.report(at, diag.Note, "this replaces every %s, and so drops upstream's other values of it", flag.name).Hint = "to keep them, list them in the patch too"
+	}
+}
+
+var settingKey = regexp.MustCompile(`^[\w.-]+$`)

@@ -82,7 +82,7 @@ func TestFlagsReachTheProgram(t *testing.T) {
 	check(t, map[string]rule{
 		"a flag in command":     gives("command: [run, --v=1], args: [--b]", inArgs, "command: [run, --v=4], args: [--b]"),
 		"a flag in args":        gives("command: [run], args: [--v=1]", inCommand, "command: [run], args: [--v=4]"),
-		"a flag in both":        gives("command: [run, --v=1], args: [--v=2, --b]", inArgs, "command: [run, --v=4], args: [--b]"),
+		"a flag in both":        gives("command: [run, --v=1], args: [--v=2, --b]", inArgs, "command: [run, --v=4], args: [--b]").saying("note:"),
 		"ifAbsent sees command": gives("command: [run, --v=1]", inArgs, "command: [run, --v=1]", ifAbsent),
 		"gates in command":      gives("command: [run, --feature-gates=A=true]", "args: [{$patch: flags}, --feature-gates=B=true]", "command: [run, '--feature-gates=A=true,B=true']"),
 		"a value in args":       refused("command: [run, --v], args: ['1']", inArgs, "plain word"),
@@ -92,6 +92,10 @@ func TestFlagsReachTheProgram(t *testing.T) {
 		"no command":            gives("args: [--b]", inCommand, "args: [--b, --v=4]"),
 		"no command line":       gives("", inCommand, "args: [--v=4]"),
 		"a move":                gives("command: [run, --a]", "args: [{$patch: flags}, --a], command: "+remove, "command: [run], args: [--a]"),
+
+		"a repeated flag": gives("args: [--v=a, --v=b]", inArgs, "args: [--v=4]").saying("note:", "drops upstream's other values"),
+		"another key":     gives("args: [-c, a=1]", "args: [{$patch: flags}, {flag: -c, value: b=2, words: 2}]", "args: [-c, b=2]").saying("note:", "every -c"),
+		"the same key":    gives("args: [--set=a=1]", "args: [{$patch: flags}, --set=a=2]", "args: [--set=a=2]"),
 
 		"a space in one word":  gives("args: [--v 1, --b]", "args: [{$patch: flags}, --v 4]", "args: [--v 4, --b]"),
 		"upstream's space":     gives("args: [--v 1, b]", inArgs, "args: [--v 4, b]"),
