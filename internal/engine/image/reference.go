@@ -70,7 +70,7 @@ func qualify(image string) (full string, known bool) {
 
 // withoutHubAlias replaces Docker Hub's other host names with docker.io.
 func withoutHubAlias(name string) string {
-	if host, _, _ := strings.Cut(name, "/"); host == "index."+dockerHub || host == "registry-1."+dockerHub {
+	if host, _, _ := strings.Cut(name, "/"); host == "index."+dockerHub || host == "registry-1."+dockerHub || host == "registry.hub.docker.com" {
 		return dockerHub + name[len(host):]
 	}
 	return name
