@@ -46,6 +46,7 @@ func (c checker) judgeAsApplied(ctx context.Context, pair versions, checked *rep
 	if len(owners) == 0 || slices.ContainsFunc(owners, func(o owner) bool { return o.now == nil }) {
 		return nil
 	}
+	checked.Upgrade.ForgetUnapplied()
 	var pruned []report.ObjectUpgrade
 	for _, o := range owners {
 		own, err := o.compare(renderOf(before.Result), renderOf(pair.latest().render().Result), checked.Upgrade)

@@ -126,6 +126,11 @@ func TestAMalformedQuantityThatUpstreamBringsIsADanger(t *testing.T) {
 
 	r.write(fixture.Files{"upstream/quota.yaml": quota, "upstream/new.yaml": strings.NewReplacer("name: a", "name: b", "1Gi", "1GB").Replace(quota)})
 	assert.Contains(t, text(r.check("main")), "DANGER: ResourceQuota/b would be refused")
+
+	r.write(fixture.Files{"clusters/a/consumer.yaml": consumer("a", "")})
+	r.Commit(fixture.Files{"upstream/new.yaml": fixture.Stream(strings.Replace(quota, "name: a", "name: b, namespace: east", 1), strings.Replace(quota, "name: a", "name: b, namespace: west", 1))})
+	r.replace("upstream/new.yaml", "east}, spec: {hard: {memory: 1Gi", "east}, spec: {hard: {memory: 1GB")
+	assert.Contains(t, text(r.check("main")), "DANGER: ResourceQuota/b in east would be refused")
 }
 
 func TestAnApplicationWithoutAFinalizerLeavesItsObjects(t *testing.T) {

@@ -10,16 +10,28 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/render"
 )
 
-// CheckUpdate adds the refusals of an object as it is after the render, as by a Kustomization's patches or postBuild. Those
-// may also mend an invalid value. The result has the schemas and the guard. before is nil for a new object.
-func (u *Upgrade) CheckUpdate(result *render.Result, before, after *manifest.Object, isReplaced bool) error {
-	u.Refusals = slices.DeleteFunc(u.Refusals, func(each Refusal) bool {
-		return each.Invalid && each.release == "" && isNamesake(each.Object, after.ID)
+// ForgetUnapplied drops the invalid values and the reinstalls among the result's own objects, which a Kustomization's
+// patches may undo. CheckUpdate finds those that stay.
+func (u *Upgrade) ForgetUnapplied() {
+	u.Refusals = slices.DeleteFunc(u.Refusals, func(each Refusal) bool { return each.Invalid && each.release == "" })
+	reinstalled := map[string]bool{}
+	u.Objects = slices.DeleteFunc(u.Objects, func(each ObjectUpgrade) bool {
+		if each.Release != each.ID.String() {
+			return false
+		}
+		reinstalled[each.Release] = true
+		return true
 	})
-	u.checkReinstall(result.Guard, before, after)
+	u.Diagnostics = slices.DeleteFunc(u.Diagnostics, func(d diag.Diagnostic) bool { return reinstalled[d.Object] && errors.Is(d, errReinstalled) })
+}
+
+// CheckUpdate adds the refusals of an object as it is after a Kustomization's patches and postBuild. The result has
+// the schemas and the guard. before is nil for a new object.
+func (u *Upgrade) CheckUpdate(result *render.Result, before, after *manifest.Object, isReplaced bool) error {
 	if sameText(before, after) {
 		return nil
 	}
+	u.checkReinstall(result.Guard, before, after)
 	c := comparison{Upgrade: &Upgrade{}, current: result, other: result}
 	_, err := c.checkUpdate(pair{id: after.ID, before: before, after: after})
 	if isReplaced {

@@ -125,18 +125,11 @@ func (c *comparison) addUnopenedReinstalls(pairs []pair) {
 	}
 }
 
-// checkReinstall counts such a release as removed if it is uninstalled. That takes the place of an earlier finding about it.
+// checkReinstall counts such a release as removed from itself if it is uninstalled.
 func (u *Upgrade) checkReinstall(guard removal.Guard, before, after *manifest.Object) {
 	if before == nil || after == nil || !release.IsHelmRelease(after.ID) || u.opened[after.Name] > 1 {
 		return
 	}
-	u.Objects = slices.DeleteFunc(u.Objects, func(each ObjectUpgrade) bool {
-		if !isNamesake(each.ID, after.ID) || each.Release != each.ID.String() || each.Namespace != "" && each.Namespace != after.Namespace {
-			return false
-		}
-		u.Diagnostics = slices.DeleteFunc(u.Diagnostics, func(d diag.Diagnostic) bool { return d.Object == each.Release && errors.Is(d, errReinstalled) })
-		return true
-	})
 	if cause := release.ReinstallCause(before, after); cause != "" {
 		u.warnOfReinstall(after, cause)
 		u.Objects = append(u.Objects, ObjectUpgrade{ID: after.ID, Release: after.ID.String(), State: Removed, Destructive: guard.Protects(after)})
