@@ -104,16 +104,3 @@ func (c *cluster) hasUnbuilt() bool {
 		return hasResourceSet || k.built == nil && sourceKeyOf(k.Object).Kind != sourcev1.ExternalArtifactKind
 	})
 }
-
-// prunes reports whether the Kustomization that applied an object at the commit is known to delete it now.
-func (c *cluster) prunes(ctx context.Context, old *applied) bool {
-	if !old.by.mayPrune(old.Object) {
-		return false
-	}
-	k := c.versionOf(old.by)
-	if k == nil {
-		return old.by.deletesItsObjects() && !c.mayStillApply(old.by.applied)
-	}
-	objects, isKnown := c.inventory(ctx, k)
-	return isKnown && k.prunes() && !slices.ContainsFunc(objects, func(object *manifest.Object) bool { return object.ID == old.ID })
-}

@@ -1,0 +1,68 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
+	"github.com/patchset-dev/patchset/internal/engine/node"
+	"github.com/patchset-dev/patchset/internal/engine/removal"
+)
+
+// formerParent returns the Kustomization that deletes one of the commit, or one above it, although another applies that now.
+func (c *cluster) formerParent(ctx context.Context, old *kustomization) *kustomization {
+	for ; old.by != nil && old.deletesItsObjects() && old.by.mayPrune(old.Object); old = old.by {
+		k := c.versionOf(old)
+		if k != nil && k.by != nil && !k.by.isSameObject(old.by.applied) && !c.actsAfter(old.by, k.by) && c.prunes(ctx, old.applied) {
+			return old.by
+		}
+	}
+	return nil
+}
+
+// actsAfter reports whether a Kustomization of the commit can prune only once another has applied the change: it now
+// depends on that one, or is deleted by it.
+func (c *cluster) actsAfter(old, first *kustomization) bool {
+	if k := c.versionOf(old); k != nil {
+		return k.spec().Get("dependsOn").ItemWith("name", first.Name) != nil && sourceKeyOf(k.Object) == sourceKeyOf(first.Object)
+	}
+	return old.isBehind(first.Namespace, first.Name)
+}
+
+// isRetired reports whether a bootstrapped cluster's directory is gone, and no new one may have taken its place. Flux
+// then fails for lack of that path, and prunes nothing.
+func (c checker) isRetired(old *cluster) bool {
+	isNew := func(now *cluster) bool { return c.before.clusterNamed(now.name) == nil }
+	return old.appliesItsDirectory() && c.now.lacks(old.dir) && !slices.ContainsFunc(c.now.clusters, isNew)
+}
+
+func (k *kustomization) prunes() bool { return k.spec().Get("prune").Value() != "false" }
+
+// mayPrune is false if an object that the Kustomization applies is marked to stay, by itself or by commonMetadata.
+func (k *kustomization) mayPrune(object *manifest.Object) bool {
+	return removal.IsPrunable(object) && removal.IsPrunable(manifest.Describe(node.NewMap().With("metadata", k.spec().Get("commonMetadata"))))
+}
+
+// deletesItsObjects reports whether Flux deletes what a Kustomization applied along with it.
+func (k *kustomization) deletesItsObjects() bool {
+	if k.spec().Get("suspend").IsTrue() {
+		return false
+	}
+	if policy := k.spec().Get("deletionPolicy").Value(); policy != "" && policy != "MirrorPrune" {
+		return policy != "Orphan"
+	}
+	return k.prunes()
+}
+
+// prunes reports whether the Kustomization that applied an object at the commit is known to delete it now.
+func (c *cluster) prunes(ctx context.Context, old *applied) bool {
+	if !old.by.mayPrune(old.Object) {
+		return false
+	}
+	k := c.versionOf(old.by)
+	if k == nil {
+		return old.by.deletesItsObjects() && !c.mayStillApply(old.by.applied)
+	}
+	objects, isKnown := c.inventory(ctx, k)
+	return isKnown && k.prunes() && !slices.ContainsFunc(objects, func(object *manifest.Object) bool { return object.ID == old.ID })
+}
