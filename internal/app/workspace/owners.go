@@ -17,8 +17,8 @@ type owner struct {
 	name string
 	// before has the objects as it applied them. now has those that it applies, and is nil if that is not known.
 	before, now []delivery
+	isDeleted   bool
 	// deletedBy is set if it stays in the repository, but the parent of that name may delete it first.
-	isDeleted bool
 	deletedBy string
 	// prunes reports whether it deletes an object that it no longer applies.
 	prunes func(*manifest.Object) bool
@@ -108,29 +108,35 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 	if i < 0 || pair.before.cluster == "" {
 		return nil
 	}
-	now := c.now.clusters[i]
 	for _, each := range pair.before.consumptions() {
-		old := each.by
-		o := owner{name: "the Kustomization " + old.Name, before: deliveriesOf(pair.before, each.objects, "", ""), kustomization: old, cluster: now}
-		prunes := old.deletesItsObjects()
-		if k := now.versionOf(old); k != nil && prunes && now.formerParent(ctx, old) != nil {
-			o.isDeleted, o.deletedBy, o.now = true, now.formerParent(ctx, old).Name, []delivery{}
-		} else if k != nil {
-			prunes, o.replaces = k.prunes(), k.spec().Get("force").IsTrue()
-			was, is := c.before.clusterWith(old).variablesOf(old), now.variablesOf(k)
-			if name := cmp.Or(was.guessedOf(is, pair.before.render().Output), is.guessedOf(was, pair.latest().render().Output)); name != "" {
-				note := diag.Notef(k.Start, "what %s applies is not compared, since on one side only the cluster may have the value of %s", o.name, name)
-				checked.Unchecked = append(slices.Clip(checked.Unchecked), note.WithHint("to compare it, pass --set %s=VALUE", name))
-			} else if objects, isKnown := now.inventory(ctx, k); isKnown || !prunes {
-				o.now = deliveriesOf(pair.before, objects, "", "")
-			}
-		} else if !now.mayStillApply(old.applied) {
-			o.isDeleted, o.now = true, []delivery{}
-		}
-		o.prunes = func(object *manifest.Object) bool { return prunes && old.mayPrune(object) }
-		owners = append(owners, o)
+		owners = append(owners, c.ownerOf(ctx, pair, each, c.now.clusters[i], checked))
 	}
 	return owners
+}
+
+// ownerOf returns what has become of one Kustomization of the commit.
+func (c checker) ownerOf(ctx context.Context, pair versions, consumed consumption, now *cluster, checked *report.Checked) owner {
+	old, k := consumed.by, now.versionOf(consumed.by)
+	o := owner{name: "the Kustomization " + old.Name, before: deliveriesOf(pair.before, consumed.objects, "", ""), kustomization: old, cluster: now}
+	prunes := old.deletesItsObjects()
+	switch parent := now.formerParent(ctx, old); {
+	case k == nil && now.mayStillApply(old.applied):
+	case k == nil:
+		o.isDeleted, o.now = true, []delivery{}
+	case parent != nil:
+		o.isDeleted, o.deletedBy, o.now = true, parent.Name, []delivery{}
+	default:
+		prunes, o.replaces = k.prunes(), k.spec().Get("force").IsTrue()
+		was, is := c.before.clusterWith(old).variablesOf(old), now.variablesOf(k)
+		if name := cmp.Or(was.guessedOf(is, pair.before.render().Output), is.guessedOf(was, pair.latest().render().Output)); name != "" {
+			note := diag.Notef(k.Start, "what %s applies is not compared, since on one side only the cluster may have the value of %s", o.name, name)
+			checked.Unchecked = append(slices.Clip(checked.Unchecked), note.WithHint("to compare it, pass --set %s=VALUE", name))
+		} else if objects, isKnown := now.inventory(ctx, k); isKnown || !prunes {
+			o.now = deliveriesOf(pair.before, objects, "", "")
+		}
+	}
+	o.prunes = func(object *manifest.Object) bool { return prunes && old.mayPrune(object) }
+	return o
 }
 
 // applicationOf returns the owner of a PatchSet that Argo CD applied. Any sync may prune, whatever the sync policy says.
