@@ -200,3 +200,6 @@ func fitsSingleQuotes(text string) bool {
 func fitsLiteral(text string) bool {
 	return strings.Trim(text, " \t\n") != "" && IsPrintable(text)
 }
+
+// IsBoolWord reports whether the value is a yes, off or the like. Helm and kubectl read a boolean there, and Flux text.
+func (n *Node) IsBoolWord() bool { return n.Is(Bool) && !strings.EqualFold(n.Text, n.Value()) }

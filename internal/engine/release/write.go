@@ -85,7 +85,7 @@ func (w patchWriter) operations(operations ...operation) string {
 
 // scalar returns a value that is written on one line, and in which the chart's own $ is hidden from postBuild.
 func (w patchWriter) scalar(value *node.Node, isTest bool) *node.Node {
-	if value.Is(node.Bool) && isTest && !strings.EqualFold(value.Text, value.Value()) {
+	if isTest && value.IsBoolWord() {
 		return node.NewString(value.Text) // kustomize reads a chart's yes and off as text
 	}
 	if !value.Is(node.String) || value.IsPlain() && value.IsPlaceholder() && !isTest && w.states(value) {

@@ -79,7 +79,7 @@ func addValues(ctx context.Context, request *helm.ReleaseRequest, of *release.Re
 // asFluxReads returns values as kustomize-controller applies them: it takes yes and off for text, also as keys.
 func asFluxReads(values *node.Node) *node.Node {
 	return values.Rewrite(func(scalar *node.Node, _ bool) *node.Node {
-		if scalar.Is(node.Bool) && !strings.EqualFold(scalar.Text, scalar.Value()) {
+		if scalar.IsBoolWord() {
 			return node.NewString(scalar.Text)
 		}
 		if scalar.IsEncrypted() {

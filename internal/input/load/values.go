@@ -83,7 +83,7 @@ func checkRounding(value *node.Node, at diag.Position) diag.List {
 // checkBoolean refuses yes, no, on, off, y and n without quotes in a field of a PatchSet that has no schema. They
 // are booleans to Helm and kubectl, and strings to Flux, so the result would depend on what applies the PatchSet.
 func checkBoolean(value *node.Node, at diag.Position) diag.List {
-	if !value.Is(node.Bool) || strings.EqualFold(value.Text, value.Value()) {
+	if !value.IsBoolWord() {
 		return nil
 	}
 	return diag.List{diag.Errorf(at, "%s without quotes is a boolean to Helm and kubectl, and a string to Flux", value.Text).

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -161,7 +160,7 @@ func (c *comparison) addInvalidValues(object privilege.Workload) {
 func isQuotedByKustomize(path change.Path, root *node.Node) bool {
 	value := path.Find(root)
 	isAnnotation := len(path) == 3 && path[0].Name == "metadata" && path[1].Name == "annotations"
-	return isAnnotation && value.IsScalar() || value.Is(node.Bool) && !strings.EqualFold(value.Text, value.Value())
+	return isAnnotation && value.IsScalar() || value.IsBoolWord()
 }
 
 // isNeverUpdated reports whether the program that applies an object replaces it or leaves it alone. Each reads only its own annotations.
