@@ -8,10 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/engine/limit"
-	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	charts "github.com/patchset-dev/patchset/internal/input/helm"
 	"github.com/patchset-dev/patchset/internal/input/tree"
@@ -84,6 +84,7 @@ func (c argoChart) keepPlaceholders(values *node.Node) {
 
 // withValueFiles adds valueFiles to helm, and returns their merged values too.
 func (c argoChart) withValueFiles(ctx context.Context, helm *node.Node) (_, merged *node.Node, err error) {
+	own := sync.OnceValue(c.fileNames)
 	for _, reference := range c.settings.Get("valueFiles").Strings() {
 		paths, err := c.valueFilePaths(ctx, reference)
 		if err != nil {
@@ -96,7 +97,7 @@ func (c argoChart) withValueFiles(ctx context.Context, helm *node.Node) (_, merg
 			}
 			merged = mergeValues(merged, values)
 			// valuesFrom wins over valuesFiles, so once there is one, all later files must go there.
-			if inChart := relativePath(c.dir, path); location.Get("url") == nil && c.hasFile(inChart) && helm.Get("valuesFrom") == nil {
+			if inChart := relativePath(c.dir, path); location.Get("url") == nil && helm.Get("valuesFrom") == nil && slices.Contains(own(), inChart) {
 				helm = helm.Appending("valuesFiles", node.NewString(inChart))
 			} else {
 				helm = helm.Appending("valuesFrom", location)
@@ -106,10 +107,14 @@ func (c argoChart) withValueFiles(ctx context.Context, helm *node.Node) (_, merg
 	return helm, merged, nil
 }
 
-// hasFile is false for a path outside the chart, and for one that its .helmignore leaves out.
-func (c argoChart) hasFile(name string) bool {
-	chart, err := charts.Read(tree.Local(c.dir), false, limit.NewUsage())
-	return err == nil && slices.ContainsFunc(chart.Files, func(file manifest.File) bool { return file.Name == name })
+// fileNames returns those of the chart's files, without what its .helmignore leaves out.
+func (c argoChart) fileNames() (names []string) {
+	if chart, err := charts.Read(tree.Local(c.dir), false, limit.NewUsage()); err == nil { // the render reports that
+		for _, file := range chart.Files {
+			names = append(names, file.Name)
+		}
+	}
+	return names
 }
 
 // valueFilePaths returns the URL or the files that an entry of valueFiles stands for.
