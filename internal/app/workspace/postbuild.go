@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,7 +136,7 @@ func (v variables) valuesFor(text string) (values map[string]string, unknown []u
 }
 
 func hasDefault(text, name string) bool {
-	return regexp.MustCompile(`\$\{` + regexp.QuoteMeta(name) + `:?[-=]`).MatchString(text)
+	return slices.ContainsFunc([]string{"-", "=", ":-", ":="}, func(operator string) bool { return strings.Contains(text, "${"+name+operator) })
 }
 
 // guessedOf returns a variable that the other has a value for, and whose default in the objects is only a guess here, or "".
