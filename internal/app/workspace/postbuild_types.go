@@ -44,9 +44,12 @@ func (c consumption) checkTypes(p *patchSet) (problems diag.List) {
 
 func (c consumption) checkPlaceholders(p *patchSet, severity diag.Severity) (problems diag.List) {
 	objects := slices.Clone(c.objects)
-	for _, deployed := range p.render().DeployedBeside(p.render().Result.Result) {
-		if deployed.Release != nil && c.by.spec().Get("patches").Absent() { // a patch may replace the release's value
-			objects = append(objects, deployed.Object)
+	// A patch may replace a release's value.
+	if result := p.render().Result.Result; len(result.TemplatedReleases()) > 0 && c.by.spec().Get("patches").Absent() {
+		for _, deployed := range result.DeployedBeside(result) {
+			if deployed.Release != nil {
+				objects = append(objects, deployed.Object)
+			}
 		}
 	}
 	for _, object := range objects {
