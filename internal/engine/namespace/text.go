@@ -54,8 +54,11 @@ func (e *editing) isMentionedInText(text string) bool {
 
 // namesMovingObject reports whether a namespace between the given texts starts a setting's FROM/NAME, of an object that moves.
 func (e *editing) namesMovingObject(before, after string) bool {
-	name, setting := objectName.FindStringSubmatch(after), settingStart.FindStringSubmatch(before)
-	return name != nil && e.movingNames[name[1]] && setting != nil && !imageSetting.MatchString(setting[1])
+	if name := objectName.FindStringSubmatch(after); name == nil || !e.movingNames[name[1]] {
+		return false
+	}
+	setting := settingStart.FindStringSubmatch(before)
+	return setting != nil && !imageSetting.MatchString(setting[1])
 }
 
 // isComment reports whether a text ends within a line that is a comment.
