@@ -140,10 +140,13 @@ func (r *renderer) recordSubstitution(a *attempt) *attempt {
 // of whichever quotes the file's bytes happen to need. It returns nil if nothing is substituted.
 func (r *renderer) substituteFiles(a *substitution, files []string) *manifest.Object {
 	root, err := a.object.Root(r.Usage)
-	at := a.object.Start
+	at, byKey := a.object.Start, map[string]string{}
+	for _, name := range files {
+		byKey[path.Base(name)] = name
+	}
 	filled := root.Rewrite(func(scalar *node.Node, isKey bool) *node.Node {
-		if i := slices.IndexFunc(files, func(name string) bool { return path.Base(name) == scalar.Text }); isKey && i >= 0 {
-			at = diag.Position{File: files[i], Line: 1}
+		if isKey && byKey[scalar.Text] != "" {
+			at = diag.Position{File: byKey[scalar.Text], Line: 1}
 		}
 		text, unset, failure := r.Variables.SubstituteString(scalar.Text, at, &r.Usage.Growth)
 		a.found, err = append(a.found, unset...), cmp.Or(err, failure)
