@@ -125,7 +125,8 @@ func (c *comparison) addUnopenedReinstalls(pairs []pair) {
 	}
 }
 
-// checkReinstall counts such a release as removed from itself if it is uninstalled.
+// checkReinstall lists such a HelmRelease as removed if it is uninstalled. The entry names it as its own release, since
+// Helm and not Flux deletes its objects.
 func (u *Upgrade) checkReinstall(guard removal.Guard, before, after *manifest.Object) {
 	if before == nil || after == nil || !release.IsHelmRelease(after.ID) || u.opened[after.Name] > 1 {
 		return
