@@ -73,6 +73,11 @@ func (c *cluster) inventory(ctx context.Context, k *kustomization) (_ []*manifes
 	if k.built == nil {
 		return nil, false
 	}
+	return c.rebuild(ctx, k)
+}
+
+// rebuild returns what a Kustomization, which may be of another state, makes of this cluster's files.
+func (c *cluster) rebuild(ctx context.Context, k *kustomization) (_ []*manifest.Object, isKnown bool) {
 	built, err := c.buildFromSource(ctx, &kustomization{applied: k.applied}, k.spec())
 	applied := c.postBuild(ctx, k, built)
 	return applied.objects, err == nil && applied.err == nil

@@ -83,7 +83,7 @@ func (o owner) compare(before, latest *render.Result, upgrade *report.Upgrade) (
 
 func (o owner) warning(at diag.Position, count int) diag.Diagnostic {
 	if o.deletedBy != "" {
-		return diag.Warnf(at, "the Kustomization %s deletes %s, unless its new parent has taken that over first", o.deletedBy, o.name).
+		return diag.Warnf(at, "the Kustomization %s may delete %s if it is the first to apply this change", o.deletedBy, o.name).
 			WithHint("first merge a commit that gives %s prune: false", o.deletedBy)
 	}
 	if o.isDeleted {

@@ -231,12 +231,36 @@ func TestAHandoverInASureOrderIsNoDanger(t *testing.T) {
 	r := fleet()
 	r.Git("mv", "old/a.yaml", "new")
 	assert.False(t, r.check("main").OK)
-	r.write(fixture.Files{"clusters/a/old.yaml": kustomization("old", "./old", "  dependsOn: [{name: new}]\n")})
-	assert.True(t, r.check("main").OK)
+
+	for setting, isSafe := range map[string]bool{"dependsOn: [{name: new}]": true, "prune: false": true, "dependsOn: [{name: new, readyExpr: 'true'}]": false} {
+		r = fleet()
+		r.write(fixture.Files{"clusters/a/old.yaml": kustomization("old", "./old", "  "+setting+"\n")})
+		r.Commit(nil)
+		r.Git("mv", "old/a.yaml", "new")
+		assert.Equal(t, isSafe, r.check("HEAD").OK, setting)
+		assert.False(t, r.check("HEAD~").OK, "%s comes too late in the same commit", setting)
+	}
 
 	r = fleet()
 	r.Git("mv", "old/a.yaml", "clusters/a")
 	r.Git("rm", "clusters/a/old.yaml")
+	assert.False(t, r.check("main").OK, "it can still build its path")
+	r.Git("rm", "old/b.yaml")
+	assert.True(t, r.check("main").OK)
+}
+
+func TestAParentMayReadItsOldPathBeforeItGetsTheNewOne(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/apps.yaml": kustomization("apps", "./old", ""), "upstream/namespace.yaml": namespace,
+		"old/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "")), "old/b.yaml": fixture.Deployment("b"), "new/c.yaml": fixture.Deployment("c"),
+	})
+	r.Git("mv", "old/a.yaml", "new")
+	r.replace("clusters/a/apps.yaml", "./old", "./new")
+	facts := r.check("main")
+	assert.False(t, facts.OK)
+	assert.Contains(t, text(facts), "the Kustomization apps may delete the Kustomization a")
+
+	r.Git("mv", "old/b.yaml", "new")
 	assert.True(t, r.check("main").OK)
 }
 

@@ -9,22 +9,29 @@ import (
 	"github.com/patchset-dev/patchset/internal/engine/removal"
 )
 
-// formerParent returns the Kustomization that deletes one of the commit, or one above it, although another applies that now.
+// formerParent returns the Kustomization that may delete one of the commit, or one above it, although that is still applied.
 func (c *cluster) formerParent(ctx context.Context, old *kustomization) *kustomization {
 	for ; old.by != nil && old.deletesItsObjects() && old.by.mayPrune(old.Object); old = old.by {
-		k := c.versionOf(old)
-		if k != nil && k.by != nil && !k.by.isSameObject(old.by.applied) && !c.actsAfter(old.by, k.by) && c.prunes(ctx, old.applied) {
+		if k := c.versionOf(old); k != nil && k.by != nil && c.isPrunedBefore(ctx, old.applied, k.by) {
 			return old.by
 		}
 	}
 	return nil
 }
 
-// actsAfter reports whether a Kustomization of the commit can prune only once another has applied the change: it now
-// depends on that one, or is deleted by it.
+// isPrunedBefore reports whether an object of the commit may be deleted before the Kustomization that has it now applies it.
+func (c *cluster) isPrunedBefore(ctx context.Context, old *applied, now *kustomization) bool {
+	if now.isSameObject(old.by.applied) {
+		return !node.Equal(now.spec(), old.by.spec()) && c.interimOf(ctx, old.by).prunes(old.Object)
+	}
+	return !old.by.waitsFor(now) && c.interimOf(ctx, old.by).prunes(old.Object) || !c.actsAfter(old.by, now) && c.prunes(ctx, old)
+}
+
+// actsAfter reports whether the new spec of a Kustomization, or its deletion, takes effect only once another has applied
+// the change: it depends on that one, or is deleted by it.
 func (c *cluster) actsAfter(old, first *kustomization) bool {
 	if k := c.versionOf(old); k != nil {
-		return k.spec().Get("dependsOn").ItemWith("name", first.Name) != nil && sourceKeyOf(k.Object) == sourceKeyOf(first.Object)
+		return k.waitsFor(first)
 	}
 	return old.isBehind(first.Namespace, first.Name)
 }
@@ -33,10 +40,12 @@ func (c *cluster) actsAfter(old, first *kustomization) bool {
 // then fails for lack of that path, and prunes nothing.
 func (c checker) isRetired(old *cluster) bool {
 	isNew := func(now *cluster) bool { return c.before.clusterNamed(now.name) == nil }
-	return old.appliesItsDirectory() && c.now.lacks(old.dir) && !slices.ContainsFunc(c.now.clusters, isNew)
+	return old.appliesItsDirectory() && c.now.hasNoFiles(old.dir) && !slices.ContainsFunc(c.now.clusters, isNew)
 }
 
 func (k *kustomization) prunes() bool { return k.spec().Get("prune").Value() != "false" }
+
+func (k *kustomization) isSuspended() bool { return k.spec().Get("suspend").IsTrue() }
 
 // mayPrune is false if an object that the Kustomization applies is marked to stay, by itself or by commonMetadata.
 func (k *kustomization) mayPrune(object *manifest.Object) bool {
@@ -45,7 +54,7 @@ func (k *kustomization) mayPrune(object *manifest.Object) bool {
 
 // deletesItsObjects reports whether Flux deletes what a Kustomization applied along with it.
 func (k *kustomization) deletesItsObjects() bool {
-	if k.spec().Get("suspend").IsTrue() {
+	if k.isSuspended() {
 		return false
 	}
 	if policy := k.spec().Get("deletionPolicy").Value(); policy != "" && policy != "MirrorPrune" {

@@ -121,6 +121,19 @@ func (w *Workspace) lacks(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
+// hasNoFiles is true for a directory that a commit would not have. git mv leaves an empty one behind.
+func (w *Workspace) hasNoFiles(dir string) bool {
+	isEmpty := true
+	_ = filepath.WalkDir(w.checkout.Path(dir), func(_ string, entry fs.DirEntry, err error) error { // a missing one has no files either
+		if err == nil && !entry.IsDir() {
+			isEmpty = false
+			return fs.SkipAll
+		}
+		return err
+	})
+	return isEmpty
+}
+
 // given returns where a path of the command line is read. What a commit lacks, such as a download that Git ignores, is
 // read from the working tree.
 func (w *Workspace) given(path string) tree.Entry {
