@@ -121,6 +121,10 @@ func (c checker) ownerOf(ctx context.Context, pair versions, consumed consumptio
 	prunes := old.deletesItsObjects()
 	switch parent := now.formerParent(ctx, old); {
 	case k == nil && now.mayStillApply(old.applied):
+	case k == nil && now.orphans(ctx, old.applied):
+		if pair.now == nil { // otherwise it goes on applying the result
+			prunes, o.now = false, []delivery{}
+		}
 	case k == nil:
 		o.isDeleted, o.now = true, []delivery{}
 	case parent != nil:

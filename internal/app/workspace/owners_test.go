@@ -70,6 +70,23 @@ func TestWhatIsNotPrunedIsNoDanger(t *testing.T) {
 	assertLines(t, r.check("main"), "ok    [clusters/b] clusters/b/a.yaml (a): unchanged")
 }
 
+func TestAKustomizationThatItsParentLeavesBehindKeepsItsObjects(t *testing.T) {
+	const marking = "  commonMetadata: {labels: {kustomize.toolkit.fluxcd.io/prune: disabled}}\n"
+	for _, row := range []struct {
+		earlier, now string
+		isOK         bool
+	}{{"", "", false}, {"  prune: false\n", "  prune: false\n", true}, {marking, "", true}, {"", "  prune: false\n", false}, {"  prune: false\n", "", false}} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/apps.yaml": kustomization("apps", "./apps", row.earlier), "upstream/namespace.yaml": namespace,
+			"apps/a.yaml": fixture.Stream(applied("a", ""), consumer("a", "")), "apps/b.yaml": fixture.Deployment("b"),
+		})
+		r.Git("rm", "apps/a.yaml")
+		r.write(fixture.Files{"clusters/a/apps.yaml": kustomization("apps", "./apps", row.now)})
+		facts := r.check("main")
+		assert.Equal(t, row.isOK, facts.OK, "%v\n%s", row, text(facts))
+	}
+}
+
 func TestAResultIsJudgedAsItsApplicationAppliesIt(t *testing.T) {
 	const removed = "DANGER: Namespace/shared is removed: Argo CD would prune it"
 	original := strings.Replace(application("one", "first", "env: [{name: COUNT, value: '4'}]"), "name: one", "name: one, finalizers: [resources-finalizer.argocd.argoproj.io]", 1)

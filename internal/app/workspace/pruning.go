@@ -36,6 +36,20 @@ func (c *cluster) actsAfter(old, first *kustomization) bool {
 	return old.isBehind(first.Namespace, first.Name)
 }
 
+// orphans reports whether an object of the commit that nothing applies now is sure to stay in the cluster.
+func (c *cluster) orphans(ctx context.Context, old *applied) bool {
+	switch {
+	case old.by == nil || c.interimOf(ctx, old.by).prunes(old.Object):
+		return false
+	case !old.by.mayPrune(old.Object):
+		return true
+	}
+	if k := c.versionOf(old.by); k != nil {
+		return !k.prunes()
+	}
+	return !old.by.deletesItsObjects() || c.orphans(ctx, old.by.applied)
+}
+
 // isRetired reports whether a bootstrapped cluster's directory is gone, and no new one may have taken its place. Flux
 // then fails for lack of that path, and prunes nothing.
 func (c checker) isRetired(old *cluster) bool {
