@@ -32,6 +32,22 @@ func TestTheCommitThatAdoptsAPatchSetIsComparedWithWhatRuns(t *testing.T) {
 	}
 }
 
+func TestAKustomizationMayApplyItsFilesOnceMoreBeforeItIsSwitched(t *testing.T) {
+	for setting, isSafe := range map[string]bool{"": false, "  prune: false\n": true, "  dependsOn: [{name: flux-system}]\n": true} {
+		r := newRepository(t, bootstrap("a"), fixture.Files{
+			"clusters/a/a.yaml": kustomization("a", "vendored", setting), "vendored/namespace.yaml": namespace, "vendored/README.md": "Copied from upstream.",
+		})
+		r.Git("mv", "vendored/namespace.yaml", "upstream")
+		r.write(fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", ""), consumer("a", ""))})
+		facts := r.check("HEAD")
+		assert.Equal(t, isSafe, facts.OK, text(facts))
+		assert.Equal(t, !isSafe, strings.Contains(text(facts), "may apply vendored once more"), text(facts))
+
+		r.Git("rm", "-r", "vendored")
+		assert.True(t, r.check("HEAD").OK)
+	}
+}
+
 func TestAnUnfinishedSwitchToAPatchSetIsReported(t *testing.T) {
 	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", ""), "clusters/a/apply.yaml": kustomization("a", "./upstream", "")})
 	assert.Contains(t, text(r.check("")), "warning: clusters/a/apply.yaml:1: the Kustomization a applies upstream without the patches")

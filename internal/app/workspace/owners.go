@@ -22,6 +22,8 @@ type owner struct {
 	deletedBy string
 	// prunes reports whether it deletes an object that it no longer applies.
 	prunes func(*manifest.Object) bool
+	// interim may prune objects before a Kustomization that applied files is pointed at the result.
+	interim interim
 	// replaces is true if it deletes and creates what it cannot update.
 	replaces bool
 	// kustomization is its earlier version, and cluster the one that it is in now. Both are nil unless it is a Kustomization of a cluster that stays.
@@ -74,7 +76,7 @@ func (o owner) compare(before, latest *render.Result, upgrade *report.Upgrade) (
 		}
 	}
 	for _, each := range o.before {
-		if !applies[each.id] && o.prunes(each.object) {
+		if !applies[each.id] && o.prunes(each.object) || o.interim.prunes(each.object) {
 			pruned = append(pruned, report.ObjectUpgrade{ID: each.id, State: report.Removed, Destructive: latest.Guard.Protects(each.object)})
 		}
 	}
@@ -85,6 +87,10 @@ func (o owner) warning(at diag.Position, count int) diag.Diagnostic {
 	if o.deletedBy != "" {
 		return diag.Warnf(at, "the Kustomization %s may delete %s if it is the first to apply this change", o.deletedBy, o.name).
 			WithHint("first merge a commit that gives %s prune: false", o.deletedBy)
+	}
+	if slices.ContainsFunc(objectsOf(o.before), o.interim.prunes) {
+		return diag.Warnf(at, "%s may apply %s once more before it is pointed at the result, and then prunes what has left it", o.name, o.kustomization.dir).
+			WithHint("keep those files until a later commit, or remove the whole directory")
 	}
 	if o.isDeleted {
 		return diag.Warnf(at, "%s, which applied its result, is deleted", o.name).
@@ -118,6 +124,7 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 func (c checker) ownerOf(ctx context.Context, pair versions, consumed consumption, now *cluster, checked *report.Checked) owner {
 	old, k := consumed.by, now.versionOf(consumed.by)
 	o := owner{name: "the Kustomization " + old.Name, before: deliveriesOf(pair.before, consumed.objects, "", ""), kustomization: old, cluster: now}
+	o.interim = now.interimOf(ctx, old)
 	prunes := old.deletesItsObjects()
 	switch parent := now.formerParent(ctx, old); {
 	case k == nil && now.mayStillApply(old.applied):
