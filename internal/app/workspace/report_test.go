@@ -44,6 +44,18 @@ func TestWhatChangesAlikeEverywhereIsOneLine(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(shown, "\n-"))
 }
 
+func TestWhatNeedsALookIsNotListedAsOnlyPartlyChecked(t *testing.T) {
+	const patches = "  containerPatches: [{patch: 'args: [{$patch: flags}, --v=4, \"--zone=${ZONE}\"]'}]\n"
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/apps.yaml": kustomization("apps", "./apps", "  postBuild: {substituteFrom: [{kind: Secret, name: elsewhere}]}\n"),
+		"apps/a.yaml":          applied("a", patches),
+	})
+	assertLines(t, r.check("main"), "part  [clusters/a] apps/a.yaml (a): partly checked; unchanged")
+
+	r.replace("upstream/lantern.yaml", "--v=0", "--v=1")
+	assertLines(t, r.check("main"), "look  [clusters/a] apps/a.yaml (a): partly checked; unchanged")
+}
+
 func TestKeyedListsAreComparedByKey(t *testing.T) {
 	withEnv := func(env string) string {
 		return "{apiVersion: v1, kind: PodTemplate, metadata: {name: a}, template: {spec: {containers: [{name: main, image: a, env: [" + env + "]}]}}}\n"

@@ -13,11 +13,13 @@ func statusOf(checked report.Checked) (word string, c color) {
 	switch upgrade := checked.Upgrade; {
 	case !checked.OK:
 		return "FAIL", red
+	case upgrade != nil && len(needingAction(upgrade))+len(upgrade.UnreadValues)+len(upgrade.Privileges) > 0:
+		return "look", yellow
 	case len(checked.Unchecked) > 0:
 		return "part", yellow
 	case checked.Unused:
 		return "skip", faint
-	case checked.Kind == report.Library, upgrade != nil && len(needingAction(upgrade))+len(upgrade.UnreadValues)+len(upgrade.Privileges) > 0:
+	case checked.Kind == report.Library:
 		return "look", yellow
 	}
 	return "ok", green
