@@ -147,6 +147,10 @@ func (c checker) checkOne(pair versions) report.Checked {
 	if c.Since != "" && (pair.now == nil || now.Result != nil) {
 		err = c.compare(pair, &checked)
 	}
+	// A review would otherwise repeat these notes in every pull request.
+	if now.succeeded() && (checked.Upgrade == nil || len(checked.Upgrade.Objects) > 0) {
+		checked.Unchecked = slices.Concat(checked.Unchecked, c.now.notesOnValues(pair.now))
+	}
 	if err != nil {
 		checked.OK, checked.Upgrade, checked.Diagnostics = false, nil, append(checked.Diagnostics, diag.From(err, checked.Position)...)
 	}

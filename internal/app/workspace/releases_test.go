@@ -184,7 +184,8 @@ func TestValuesThatMoveIntoASecretAreNoDanger(t *testing.T) {
 		{stated, unread, "part "},
 		{unread, stated, "part "},
 		{stated + ", " + unread, unread, "FAIL "},
-		{stated, stated + ", " + unread, "ok "},
+		{stated, stated + ", " + unread, "part "},
+		{unread, unread, "ok "},
 		{stated, "values: {class: other}, " + unread, "FAIL "},
 		{stated, "releaseName: other, " + unread, "FAIL "},
 	} {
@@ -195,6 +196,21 @@ func TestValuesThatMoveIntoASecretAreNoDanger(t *testing.T) {
 		said := text(r.check("HEAD"))
 		assert.True(t, strings.HasPrefix(said, row.status), said)
 	}
+}
+
+func TestAReleaseWithValuesThatOnlyTheClusterHasIsPartlyChecked(t *testing.T) {
+	r := releaseWithAClaim(t)
+	r.replace("upstream/release.yaml", "interval: 1h", "values: {host: '${HOST}'}, valuesFrom: [{kind: Secret, name: values}]")
+	r.write(fixture.Files{"clusters/a/consumer.yaml": consumer("a", "  postBuild: {substituteFrom: [{kind: Secret, name: settings}]}\n")})
+	facts := r.check("")
+	assertLines(t, facts, "part  [clusters/a] clusters/a/a.yaml (a): partly checked; 2 objects")
+	assert.Contains(t, text(facts), "only the cluster can read, in Secret/values in flux-system")
+	assert.Contains(t, text(facts), "pass --set HOST=VALUE")
+	assert.NotEmpty(t, facts.PatchSets[0].Digest, "the result itself is known")
+
+	r.write(fixture.Files{"upstream/values.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: values, namespace: flux-system}, stringData: {values.yaml: 'a: b'}}"})
+	r.set = map[string]string{"HOST": "lamps.example"}
+	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 3 objects")
 }
 
 func TestAReinstallOfAReleaseThatIsNotSelectedIsADanger(t *testing.T) {

@@ -103,6 +103,31 @@ func (p *patchSet) mayComeFromUnknown(problem diag.Diagnostic, result *pipeline.
 	return len(path) == 3 && hasUnknown(path[2].value)
 }
 
+// notesOnValues names the values without which the releases of a PatchSet were templated.
+func (g *graph) notesOnValues(p *patchSet) (notes diag.List) {
+	var unreadable, texts []string
+	for _, templated := range p.render().TemplatedReleases() {
+		texts = append(texts, templated.Text())
+		for _, id := range templated.UnreadableValues() {
+			unreadable = append(unreadable, id.String())
+		}
+	}
+	if unreadable != nil {
+		names := diag.Join(slices.Compact(slices.Sorted(slices.Values(unreadable))))
+		notes = append(notes, diag.Notef(p.At, "its releases were templated without the values that only the cluster can read, in %s", names))
+	}
+	if p.applied == nil || texts == nil {
+		return notes
+	}
+	for _, each := range p.consumptions() {
+		_, unknown := g.clusterOf(p).variablesOf(each.by).valuesFor(strings.Join(texts, "\n"))
+		for _, value := range unknown {
+			notes = append(notes, value.note(each.by.Start))
+		}
+	}
+	return notes
+}
+
 // notesOnAPIs returns as notes the errors about APIs that a chart asked for. The controller and the plugin will have
 // their cluster's answer.
 func notesOnAPIs(problems diag.List) diag.List {

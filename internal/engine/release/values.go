@@ -22,10 +22,10 @@ func (r *Release) valueSources() (readable map[string]bool, unreadable string) {
 	addPaths(readable, "", r.Spec.Get("values"))
 	var others strings.Builder
 	for _, ref := range r.Spec.Get("valuesFrom").Elements() {
-		switch object := r.Input.Find(manifest.ID{Kind: ref.Get("kind").Value(), Namespace: r.Namespace, Name: ref.Get("name").Value()}); {
+		switch object := r.Input.Find(r.valuesID(ref)); {
 		case object == nil:
 			others.WriteString(ref.Fingerprint())
-		case rootOf(object).Any((*node.Node).IsEncrypted):
+		case isEncrypted(object):
 			others.WriteString(ref.Fingerprint() + object.Text())
 		default:
 			readable[object.Text()] = true
@@ -33,6 +33,22 @@ func (r *Release) valueSources() (readable map[string]bool, unreadable string) {
 	}
 	return readable, others.String()
 }
+
+// UnreadableValues returns the ConfigMaps and Secrets of valuesFrom that are encrypted or not in the input.
+func (r *Release) UnreadableValues() (unreadable []manifest.ID) {
+	for _, ref := range r.Spec.Get("valuesFrom").Elements() {
+		if object := r.Input.Find(r.valuesID(ref)); object == nil || isEncrypted(object) {
+			unreadable = append(unreadable, r.valuesID(ref))
+		}
+	}
+	return unreadable
+}
+
+func (r *Release) valuesID(ref *node.Node) manifest.ID {
+	return manifest.ID{Kind: ref.Get("kind").Value(), Namespace: r.Namespace, Name: ref.Get("name").Value()}
+}
+
+func isEncrypted(object *manifest.Object) bool { return rootOf(object).Any((*node.Node).IsEncrypted) }
 
 func addPaths(paths map[string]bool, parent string, values *node.Node) {
 	for _, field := range values.Entries() {
