@@ -10,6 +10,8 @@ import (
 	"github.com/patchset-dev/patchset/api/v1alpha1"
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
+	"github.com/patchset-dev/patchset/internal/engine/limit"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/engine/node"
 	"github.com/patchset-dev/patchset/internal/engine/render"
 	"github.com/patchset-dev/patchset/internal/input/history"
@@ -44,14 +46,34 @@ func (c checker) adoptedBy(ctx context.Context, p *patchSet) *patchSet {
 	if err != nil || built.err != nil {
 		return nil
 	}
+	manifests := withoutIgnoredNamespaces(built.YAML(), p)
 	for _, spec := range []*node.Node{insideReleases(p, p.applied.Header().Get("spec", "helmReleases")), node.NewMap()} { // an earlier chart may be gone
-		if unpatched := earlier.unpatched(ctx, p, spec, built.YAML()); unpatched.render().succeeded() {
+		if unpatched := earlier.unpatched(ctx, p, spec, manifests); unpatched.render().succeeded() {
 			objects, _ := earlier.inventory(ctx, old) // if postBuild fails, they keep their placeholders
 			unpatched.consumptions = func() []consumption { return []consumption{{by: old, objects: objects}} }
 			return unpatched
 		}
 	}
 	return nil
+}
+
+// withoutIgnoredNamespaces takes the namespace off the cluster-scoped objects that have none in a PatchSet's result.
+// kustomize sets it on the kinds that it does not know, and the cluster ignores it.
+func withoutIgnoredNamespaces(built string, p *patchSet) string {
+	inResult := map[manifest.ID]bool{}
+	for _, object := range p.render().Output {
+		inResult[object.ID] = true
+	}
+	objects := objectsIn(built, p.At)
+	for i, object := range objects {
+		if id := p.render().Identify(object.ID); id != object.ID && inResult[id] {
+			root, _ := object.Root(limit.NewUsage()) // kustomize has written it
+			if plain, err := manifest.NewObject(root.With("metadata", root.Get("metadata").With("namespace", nil)), object.Start); err == nil {
+				objects[i] = plain
+			}
+		}
+	}
+	return manifest.Write(objects).String()
 }
 
 // unpatched returns a PatchSet with the name of another and a spec of its own, whose input is the given manifests.

@@ -32,6 +32,15 @@ func TestTheCommitThatAdoptsAPatchSetIsComparedWithWhatRuns(t *testing.T) {
 	}
 }
 
+func TestANamespaceThatTheClusterIgnoresIsNoChangeInAnAdoption(t *testing.T) {
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"upstream/issuer.yaml": "{apiVersion: cert-manager.io/v1, kind: ClusterIssuer, metadata: {name: own}, spec: {selfSigned: {}}}",
+		"clusters/a/a.yaml":    kustomization("a", "upstream", "  targetNamespace: shop\n"),
+	})
+	r.write(fixture.Files{"clusters/a/a.yaml": fixture.Stream(applied("a", "  namespace: {to: shop}\n"), consumer("a", "  targetNamespace: shop\n"))})
+	assertLines(t, r.check("HEAD"), "ok    [clusters/a] clusters/a/a.yaml (a): unchanged")
+}
+
 func TestAKustomizationMayApplyItsFilesOnceMoreBeforeItIsSwitched(t *testing.T) {
 	for setting, isSafe := range map[string]bool{"": false, "  prune: false\n": true, "  dependsOn: [{name: flux-system}]\n": true} {
 		r := newRepository(t, bootstrap("a"), fixture.Files{

@@ -85,29 +85,30 @@ func (c *cluster) rebuild(ctx context.Context, k *kustomization) (_ []*manifest.
 
 // postBuild fills a Kustomization's variables into what it has built. An object on which that fails keeps its placeholders.
 func (c *cluster) postBuild(ctx context.Context, k *kustomization, built build) consumption {
-	read := func(text string) (objects []*manifest.Object) {
-		for _, document := range manifest.ReadText(text, k.Start, limit.NewUsage()) {
-			objects = append(objects, document.Objects...)
-		}
-		return objects
-	}
 	variables, applied := c.variablesOf(k), consumption{by: k, err: built.err}
 	for _, each := range built.Objects {
 		text, _, fillErr := variables.fill(ctx, each.YAML)
-		objects := read(each.YAML)
+		objects := objectsIn(each.YAML, k.Start)
 		switch {
 		case slices.ContainsFunc(objects, substitution.OptsOut):
 		case fillErr != nil:
 			applied.err = cmp.Or(applied.err, postBuildError(k, each, fillErr))
 		case text != each.YAML:
 			written := objects
-			if objects = read(text); len(written) == 1 && len(objects) == 1 {
+			if objects = objectsIn(text, k.Start); len(written) == 1 && len(objects) == 1 {
 				applied.filled = append(applied.filled, update.Versions{Before: written[0], After: objects[0]})
 			}
 		}
 		applied.objects = append(applied.objects, objects...)
 	}
 	return applied
+}
+
+func objectsIn(built string, start diag.Position) (objects []*manifest.Object) {
+	for _, document := range manifest.ReadText(built, start, limit.NewUsage()) {
+		objects = append(objects, document.Objects...)
+	}
+	return objects
 }
 
 func postBuildError(k *kustomization, object kustomize.BuiltObject, cause error) error {
