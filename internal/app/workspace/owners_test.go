@@ -217,6 +217,17 @@ func TestAKustomizationThatChangesItsParentMayBeDeleted(t *testing.T) {
 	}
 }
 
+func TestARenamedParentThatIsLeftBehindDeletesNothing(t *testing.T) {
+	const kept = "name: tenants, annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}"
+	r := newRepository(t, bootstrap("a"), fixture.Files{
+		"clusters/a/parent.yaml": strings.Replace(kustomization("tenants", "./parent", ""), "name: tenants", kept, 1),
+		"parent/a.yaml":          fixture.Stream(applied("a", ""), consumer("a", "")), "upstream/namespace.yaml": namespace,
+	})
+	r.replace("clusters/a/parent.yaml", "name: tenants", "name: teams")
+	facts := r.check("main")
+	assert.True(t, facts.OK, text(facts))
+}
+
 func TestWhatFluxQuotesIsNoWrongType(t *testing.T) {
 	r := newRepository(t, bootstrap("a"), fixture.Files{"clusters/a/a.yaml": applied("a", "")})
 	r.write(fixture.Files{"upstream/b.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: b, annotations: {port: 80}}, data: {a: on}}"})

@@ -83,6 +83,9 @@ func (c *cluster) prunes(ctx context.Context, old *applied) bool {
 		return false
 	}
 	k := c.versionOf(old.by)
+	if k == nil && c.orphans(ctx, old.by.applied) {
+		return c.interimOf(ctx, old.by).prunes(old.Object)
+	}
 	if k == nil {
 		return old.by.deletesItsObjects() && !c.mayStillApply(old.by.applied)
 	}
