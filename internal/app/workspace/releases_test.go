@@ -211,6 +211,10 @@ func TestAReleaseWithValuesThatOnlyTheClusterHasIsPartlyChecked(t *testing.T) {
 	r.write(fixture.Files{"upstream/values.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: values, namespace: flux-system}, stringData: {values.yaml: 'a: b'}}"})
 	r.set = map[string]string{"HOST": "lamps.example"}
 	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 3 objects")
+
+	r.set = nil
+	r.replace("upstream/release.yaml", "name: lamps,", "name: lamps, labels: {kustomize.toolkit.fluxcd.io/substitute: disabled},")
+	assertLines(t, r.check(""), "ok    [clusters/a] clusters/a/a.yaml (a): 3 objects")
 }
 
 func TestAReinstallOfAReleaseThatIsNotSelectedIsADanger(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/patchset-dev/patchset/internal/app/pipeline"
 	"github.com/patchset-dev/patchset/internal/engine/diag"
 	"github.com/patchset-dev/patchset/internal/engine/node"
+	substitution "github.com/patchset-dev/patchset/internal/engine/variables"
 	"github.com/patchset-dev/patchset/internal/input/project"
 	"github.com/patchset-dev/patchset/internal/input/source"
 )
@@ -107,7 +108,9 @@ func (p *patchSet) mayComeFromUnknown(problem diag.Diagnostic, result *pipeline.
 func (g *graph) notesOnValues(p *patchSet) (notes diag.List) {
 	var unreadable, texts []string
 	for _, templated := range p.render().TemplatedReleases() {
-		texts = append(texts, templated.Text())
+		if !substitution.OptsOut(templated.Object) {
+			texts = append(texts, templated.Text())
+		}
 		for _, id := range templated.UnreadableValues() {
 			unreadable = append(unreadable, id.String())
 		}
