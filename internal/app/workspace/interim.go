@@ -27,8 +27,11 @@ func (c *cluster) interimOf(ctx context.Context, old *kustomization) interim {
 		return interim{}
 	}
 	return cached(&c.builds, "interim\x00"+c.nameOf(old.applied)+"\x00"+old.Text(), func() interim {
+		if c.hasNoFiles(old.dir) {
+			return interim{}
+		}
 		objects, isKnown := c.rebuild(ctx, old)
-		if !isKnown || c.hasNoFiles(old.dir) {
+		if !isKnown {
 			return interim{}
 		}
 		applies := map[manifest.ID]bool{}
