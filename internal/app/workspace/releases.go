@@ -60,7 +60,7 @@ func chartInputOf(helmRelease *manifest.Object, beside *release.Input) string {
 		parts = append(parts, own.Get(field))
 	}
 	for _, ref := range own.Get("valuesFrom").Elements() {
-		parts = append(parts, fieldOf(beside.Find(manifest.ID{Kind: ref.Get("kind").Value(), Namespace: helmRelease.Namespace, Name: ref.Get("name").Value()}), "data"))
+		parts = append(parts, fieldOf(beside.Find(release.ValuesID(ref, helmRelease.Namespace)), "data"))
 	}
 	var all strings.Builder
 	for _, part := range parts {

@@ -22,7 +22,7 @@ func (r *Release) valueSources() (readable map[string]bool, unreadable string) {
 	addPaths(readable, "", r.Spec.Get("values"))
 	var others strings.Builder
 	for _, ref := range r.Spec.Get("valuesFrom").Elements() {
-		switch object := r.Input.Find(r.valuesID(ref)); {
+		switch object := r.Input.Find(ValuesID(ref, r.Namespace)); {
 		case object == nil:
 			others.WriteString(ref.Fingerprint())
 		case isEncrypted(object):
@@ -37,15 +37,17 @@ func (r *Release) valueSources() (readable map[string]bool, unreadable string) {
 // UnreadableValues returns the ConfigMaps and Secrets of valuesFrom that are encrypted or not in the input.
 func (r *Release) UnreadableValues() (unreadable []manifest.ID) {
 	for _, ref := range r.Spec.Get("valuesFrom").Elements() {
-		if object := r.Input.Find(r.valuesID(ref)); object == nil || isEncrypted(object) {
-			unreadable = append(unreadable, r.valuesID(ref))
+		id := ValuesID(ref, r.Namespace)
+		if object := r.Input.Find(id); object == nil || isEncrypted(object) {
+			unreadable = append(unreadable, id)
 		}
 	}
 	return unreadable
 }
 
-func (r *Release) valuesID(ref *node.Node) manifest.ID {
-	return manifest.ID{Kind: ref.Get("kind").Value(), Namespace: r.Namespace, Name: ref.Get("name").Value()}
+// ValuesID returns the ConfigMap or Secret that an entry of valuesFrom names, in a release of the given namespace.
+func ValuesID(ref *node.Node, namespace string) manifest.ID {
+	return manifest.ID{Kind: ref.Get("kind").Value(), Namespace: namespace, Name: ref.Get("name").Value()}
 }
 
 func isEncrypted(object *manifest.Object) bool { return rootOf(object).Any((*node.Node).IsEncrypted) }
