@@ -31,6 +31,9 @@ type owner struct {
 	cluster       *cluster
 }
 
+// nothingPruned stands for the owners of a result whose objects all stay. An empty list would leave its removals as they are.
+func nothingPruned() []owner { return []owner{{now: []delivery{}}} }
+
 // judgeAsApplied corrects a comparison of two results by what their Kustomizations or Application make of them. Those may
 // rename, change, drop or spare objects, and may themselves be deleted or pointed elsewhere.
 func (c checker) judgeAsApplied(ctx context.Context, pair versions, checked *report.Checked) error {
@@ -105,11 +108,11 @@ func (c checker) kustomizationsOf(ctx context.Context, pair versions, checked *r
 		return slices.Contains(now.patchSets, pair.now) || pair.before.applied != nil && now.name == c.before.clusterOf(pair.before).name
 	})
 	if i < 0 && pair.before.applied != nil && c.isRetired(c.before.clusterOf(pair.before)) {
-		return []owner{{now: []delivery{}}} // its objects stay
+		return nothingPruned()
 	}
 	// What the cluster loses of a result that only other PatchSets read shows in theirs.
 	if pair.before.applied != nil && len(pair.before.consumptions()) == 0 && c.before.clusterOf(pair.before).isRead(pair.before) {
-		return []owner{{now: []delivery{}}}
+		return nothingPruned()
 	}
 	if i < 0 || pair.before.cluster == "" {
 		return nil
@@ -166,12 +169,12 @@ func (c checker) applicationOf(pair versions, checked *report.Checked) []owner {
 	switch now := c.now.applications[applicationKey{pair.before.cluster, old.Name}]; {
 	case now != nil && len(c.now.pluginSources(now.Header().Get("spec"))) == 0:
 		checked.Unchecked = append(slices.Clip(checked.Unchecked), diag.Notef(now.Start, "%s no longer uses the plugin, so what it applies now is not compared", o.name))
-		return []owner{{now: []delivery{}}} // nothing is known to be pruned
+		return nothingPruned() // as far as is known
 	case now != nil || c.now.mayHide(pair.before):
 	case old.deletesItsObjects():
 		o.isDeleted, o.now, spares = true, []delivery{}, "Delete=false"
 	default:
-		return []owner{{now: []delivery{}}} // its objects stay
+		return nothingPruned()
 	}
 	o.prunes = func(object *manifest.Object) bool { return !object.HasSyncOption(spares) }
 	return []owner{o}
