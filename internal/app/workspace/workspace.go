@@ -205,7 +205,7 @@ func crossNamespaceChartNotes(patchSet *project.Project, result *render.Result) 
 	var keys []source.Key
 	for _, each := range result.TemplatedReleases() {
 		id := each.ChartSource()
-		if key := (source.Key{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}); each.Input.Find(id) == nil && !slices.Contains(keys, key) {
+		if key := source.KeyOfObject(id); each.Input.Find(id) == nil && !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}

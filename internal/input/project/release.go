@@ -22,8 +22,8 @@ func (s *Sources) resolveChart(ctx context.Context, of *release.Release) (load.C
 	within := *s
 	within.Ref, within.input = "", of.Input
 	id, spec := of.ChartSource(), of.ChartTemplate()
-	if _, isGiven := s.Dirs.For(keyOf(id)); id.Kind == sourcev1.HelmChartKind && !isGiven {
-		chart, err := within.find(keyOf(id))
+	if _, isGiven := s.Dirs.For(source.KeyOfObject(id)); id.Kind == sourcev1.HelmChartKind && !isGiven {
+		chart, err := within.find(source.KeyOfObject(id))
 		if err != nil {
 			return load.ChartSource{}, err
 		}
@@ -33,19 +33,15 @@ func (s *Sources) resolveChart(ctx context.Context, of *release.Release) (load.C
 	}
 	found := load.ChartSource{Kind: id.Kind}
 	var err error
-	if _, isGiven := s.Dirs.For(keyOf(id)); id.Kind == sourcev1.HelmRepositoryKind && !isGiven {
+	if _, isGiven := s.Dirs.For(source.KeyOfObject(id)); id.Kind == sourcev1.HelmRepositoryKind && !isGiven {
 		found.Root, err = within.fetchChart(ctx, of, id, spec, &found)
 		return found, err
 	}
-	found.Root, err = within.open(ctx, keyOf(id), fetching{Sources: &within, notes: &found.Notes})
+	found.Root, err = within.open(ctx, source.KeyOfObject(id), fetching{Sources: &within, notes: &found.Notes})
 	if err != nil || spec == nil {
 		return found, err
 	}
 	return chartInside(found, spec)
-}
-
-func keyOf(id manifest.ID) source.Key {
-	return source.Key{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
 }
 
 // fetchChart fetches a chart from a HelmRepository, through the HelmChart that helm-controller would make.

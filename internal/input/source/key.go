@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/patchset-dev/patchset/api/v1alpha1"
+	"github.com/patchset-dev/patchset/internal/engine/manifest"
 	"github.com/patchset-dev/patchset/internal/input/fetch/download"
 )
 
@@ -21,6 +22,11 @@ func KeyOf(patchSet *v1alpha1.PatchSet, location v1alpha1.Location) Key {
 		return Key{Kind: ref.Kind, Namespace: cmp.Or(ref.Namespace, patchSet.Namespace), Name: ref.Name}
 	}
 	return Key{URL: location.URL, Digest: location.Digest}
+}
+
+// KeyOfObject returns the key of the Flux source that has an identity.
+func KeyOfObject(id manifest.ID) Key {
+	return Key{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
 }
 
 // Keys returns the key of each source of a PatchSet once, the main source first.
